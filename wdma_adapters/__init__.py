@@ -1,0 +1,1 @@
+"""Adapters for agent frameworks. They translate and hold no policy."""

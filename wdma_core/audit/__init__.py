@@ -1,0 +1,1 @@
+"""Decision traces and their hash chain."""

@@ -1,0 +1,1 @@
+"""Rules of the write path: what is kept, how deeply, and what it replaces."""

@@ -1,0 +1,1 @@
+"""Operations that sequence the rules and the storage."""

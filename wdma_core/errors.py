@@ -1,0 +1,59 @@
+"""Every error WDMA raises.
+
+WdmaError
+├── InvalidInputError      an argument cannot be used
+├── NotFoundError          no such memory, trace or store for this caller
+├── MissingExtraError      an optional dependency is not installed
+├── ModelError             the embedder could not be loaded or failed
+├── StorageError           the ledger could not be read or written
+│   └── IncompatibleStoreError   built by another embedder or a newer release
+└── IncompleteWriteError   a batch stopped part of the way; see `.receipts`
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wdma_core.records.results import Receipt
+
+
+class WdmaError(Exception):
+    """The base of every error WDMA raises."""
+
+
+class InvalidInputError(WdmaError, ValueError):
+    """An argument cannot be used. Nothing was written."""
+
+
+class NotFoundError(WdmaError, LookupError):
+    """The thing does not exist, or belongs to somebody else."""
+
+
+class MissingExtraError(WdmaError, ImportError):
+    """An optional dependency is not installed."""
+
+    @classmethod
+    def for_feature(cls, feature: str, extra: str) -> "MissingExtraError":
+        """Build the error that names the install command."""
+        return cls(f"{feature} needs the '{extra}' extra. In a clone of WDMA, run: pip install \".[{extra}]\"")
+
+
+class ModelError(WdmaError):
+    """The embedder could not be loaded, failed, or returned something unusable."""
+
+
+class StorageError(WdmaError):
+    """The ledger could not be read or written. The failed call changed nothing."""
+
+
+class IncompatibleStoreError(StorageError):
+    """The store was built by another embedder or by a newer release."""
+
+
+class IncompleteWriteError(WdmaError):
+    """A batch stopped part of the way. Running it again adds no duplicates."""
+
+    def __init__(self, message: str, receipts: "Sequence[Receipt]" = ()) -> None:
+        super().__init__(message)
+        self.receipts = list(receipts)
+        """One receipt per row of the batch, telling which were stored."""

@@ -1,0 +1,1 @@
+"""Rules for outcomes: tool results, credit, calibration and playbooks."""

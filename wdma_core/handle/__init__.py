@@ -1,0 +1,1 @@
+"""The public methods of `Memory`, one class per capability."""

@@ -1,0 +1,1 @@
+"""Text in, structure out: sentences, dates, claims and how two claims relate."""

@@ -1,0 +1,1 @@
+"""The embedder, the token counter and the optional LLM."""

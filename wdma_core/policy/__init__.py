@@ -1,0 +1,1 @@
+"""Every number and switch, in one versioned object."""

@@ -1,0 +1,1 @@
+"""Rules over time: decay, tiers, consolidation, resonance and triggers."""

@@ -1,0 +1,1 @@
+"""The SQL ledger and the indexes built from it. Storage knows no rules."""
