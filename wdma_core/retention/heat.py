@@ -1,0 +1,91 @@
+"""The one heat function, and the events that change what it is computed from. None of them touches confidence."""
+
+import math
+from datetime import datetime, timedelta
+
+from wdma_core.policy.retention import RetentionPolicy
+from wdma_core.records.retention import DecayClass, Regime, RetentionState, Zone
+from wdma_core.retention.curves import buffer_curve, promoted_curve, skill_curve
+
+DAY = timedelta(days=1)
+
+
+def half_life_days(kind: str, state: RetentionState, policy: RetentionPolicy) -> float:
+    """Return the kind's half-life × the decay class × stability: infinite for the permanent class."""
+    days: float = getattr(policy, f"{kind}_half_life_days")
+    match state.decay:
+        case DecayClass.VOLATILE:
+            days *= policy.volatile_factor
+        case DecayClass.PERSISTENT:
+            days *= policy.persistent_factor
+        case DecayClass.PERMANENT:
+            return math.inf
+    return days * state.stability
+
+
+def heat(kind: str, state: RetentionState, days: float, interaction_hours: float, policy: RetentionPolicy) -> float:
+    """Return the heat, from 0 to 1, given the time since the curve started on the clock and in interaction."""
+    if state.pinned or not policy.decay:
+        return 1.0
+    half_life = half_life_days(kind, state, policy)
+    match state.regime:
+        case Regime.BUFFER:
+            value = buffer_curve(state.strength, max(0.0, interaction_hours), half_life, policy)
+        case Regime.PROMOTED:
+            value = promoted_curve(state.strength, max(0.0, days), half_life, policy)
+        case Regime.SKILL:
+            value = skill_curve(state.strength, max(0.0, days), half_life, policy)
+    return max(value, policy.critical_floor if state.critical and policy.critical else policy.floor)
+
+
+def zone_of(value: float, policy: RetentionPolicy) -> Zone:
+    """Return the band that a heat falls in."""
+    if value >= policy.cold_below:
+        return Zone.HOT
+    return Zone.COLD if value >= policy.archive_below else Zone.ARCHIVE
+
+
+def warmed(state: RetentionState, value: float, now: datetime) -> RetentionState:
+    """Start the curve again from `value`."""
+    return state.model_copy(update={"strength": min(1.0, value), "warmed_at": now})
+
+
+def used(
+    state: RetentionState, value: float, since: datetime, now: datetime, policy: RetentionPolicy
+) -> RetentionState:
+    """Strengthen a memory of heat `value`, first said at `since`. Only a spaced use makes it last longer."""
+    update: dict[str, object] = {"used_at": now}
+    last = state.spaced_at or since
+    if now - last >= timedelta(hours=policy.spacing_hours):
+        update["spaced_at"] = now
+        update["stability"] = min(policy.max_stability, state.stability * policy.stability_gain)
+        update["regime"] = promoted(state).regime
+    return warmed(state, value + (1 - value) * policy.use_boost, now).model_copy(update=update)
+
+
+def confirmed(state: RetentionState, since: datetime, now: datetime, policy: RetentionPolicy) -> RetentionState:
+    """Restore full heat and promote; after enough spaced confirmations, graduate to a skill."""
+    state = promoted(used(state, 1.0, since, now, policy))
+    if state.confirmed_at and now - state.confirmed_at < timedelta(hours=policy.spacing_hours):
+        return state
+    count = state.confirmations + 1
+    regime = Regime.SKILL if count >= policy.skill_confirmations else state.regime
+    return state.model_copy(update={"confirmations": count, "confirmed_at": now, "regime": regime})
+
+
+def promoted(state: RetentionState) -> RetentionState:
+    """Move a buffered memory to the promoted curve."""
+    return state.model_copy(update={"regime": Regime.PROMOTED}) if state.regime is Regime.BUFFER else state
+
+
+def demoted(state: RetentionState) -> RetentionState:
+    """Return the state by which a memory that no longer holds decays: in the buffer, fast, and unprotected."""
+    return state.model_copy(
+        update={
+            "regime": Regime.BUFFER,
+            "decay": DecayClass.VOLATILE,
+            "stability": 1.0,
+            "critical": None,
+            "pinned": False,
+        }
+    )
