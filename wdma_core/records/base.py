@@ -1,0 +1,24 @@
+"""What all record types share."""
+
+from datetime import datetime
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+Vectors = NDArray[np.float32]
+"""One unit vector, or a matrix with one in each row."""
+
+Window = tuple[datetime, datetime]
+"""A start and an end."""
+
+
+class Frozen(BaseModel):
+    """An immutable value. A field's docstring is its reference entry."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def but(self, **changes: Any) -> Self:
+        """Return a copy with some fields changed."""
+        return self.model_copy(update=changes)

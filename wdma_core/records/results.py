@@ -1,0 +1,79 @@
+"""What the public calls return."""
+
+from datetime import datetime
+from typing import Any
+
+from wdma_core.records.base import Frozen
+from wdma_core.records.enums import Decision, Form, Kind, Source, Status
+
+
+class Receipt(Frozen):
+    """The outcome of storing one text."""
+
+    id: str | None
+    """The memory that holds the text, or None when there is none."""
+    stored: bool
+    """Whether the text is in memory, as a new memory or as one more event on an existing one."""
+    reason: str
+    """What happened, in plain words."""
+
+
+class StoredMemory(Frozen):
+    """One memory, or one outdated sentence of it."""
+
+    id: str
+    text: str
+    at: datetime
+    """When it was last said."""
+    source: Source
+    kind: Kind
+    form: Form
+    status: Status
+    confidence: float
+    metadata: dict[str, Any]
+    """The caller's own. Passages and sentences carry their message's."""
+    origin: str | None = None
+    speaker: str | None = None
+    agent: str | None = None
+    project: str | None = None
+    session: str | None = None
+    category: str | None = None
+    until: datetime | None = None
+    """When it stopped being true."""
+    parent: str | None = None
+    """The message that this passage or sentence is part of."""
+    sources: tuple[str, ...] = ()
+    """The memories it derives from."""
+
+
+class Item(StoredMemory):
+    """A memory that a recall considered, with the gate's verdict."""
+
+    decision: Decision
+    reasons: list[str]
+    """Why, in plain words."""
+    influence: float
+    """How much it may affect this answer, from 0 to 1."""
+
+
+class Context(Frozen):
+    """What a recall lets into the prompt, and what it kept out."""
+
+    text: str
+    """Ready for a prompt, within the budget, and empty when nothing qualifies."""
+    items: list[Item]
+    """What `text` holds, best first."""
+    withheld: list[Item]
+    """Relevant, but kept out by the gate."""
+    trace_id: str
+
+
+class UpkeepReport(Frozen):
+    """What `maintain` did."""
+
+    owners: int
+    """How many users and corpora were visited."""
+    done: dict[str, int]
+    """A count for each kind of work."""
+    problems: list[str]
+    """Work that failed and will be tried again."""

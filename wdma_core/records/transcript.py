@@ -1,0 +1,37 @@
+"""A chat transcript, whatever framework it came from."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+
+class ToolCall(NamedTuple):
+    """A call that the assistant asked for."""
+
+    id: str
+    name: str
+    arguments: Any
+    """Parsed JSON, or the raw text where the model wrote none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One message, with secrets redacted and injected context removed."""
+
+    role: Literal["user", "assistant", "tool", "system"]
+    text: str
+    digest: str
+    """Identifies the message without revealing it."""
+    at: datetime
+    calls: tuple[ToolCall, ...] = ()
+    answers: ToolCall | None = None
+    """For a tool result, the call that it answers."""
+    status: Literal["success", "error", "refused"] | None = None
+    """For a tool result, what the framework knew of the outcome."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """Arguments for `remember` that the message carried."""
+    fresh: bool = True
+    """False when an earlier call already took this message in."""
+    memory_id: str | None = None
+    """The memory that holds its text, if any does."""
+    forgotten: bool = False
