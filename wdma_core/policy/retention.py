@@ -55,10 +55,12 @@ class RetentionPolicy(Section):
     """Whether safety conditions, constraints, commitments and corrections are recognised and kept warm."""
     critical_floor: Share = 0.6
     """The least heat of a critical memory."""
-    critical_score: Share = 0.5
+    critical_score: Share = 0.55
     """The classifier's score at which a statement is critical."""
-    situation_score: Share = 0.25
-    """The classifier's score at which a request is in a situation, or a statement bears on one."""
+    bearing_score: Share = 0.22
+    """The classifier's score at which a critical statement bears on a situation."""
+    situation_score: Share = 0.26
+    """The classifier's score at which a request is in a situation."""
     max_critical: PositiveInt = 6
     """The most critical memories put forward for one request."""
 
@@ -119,6 +121,8 @@ class RetentionPolicy(Section):
     """On how many days, or weeks, something must recur to be expected."""
     habit_minutes: PositiveFloat = 30
     """How far from its usual time a habit may come."""
+    habit_chance: Share = 0.012
+    """A recurrence is no habit if random times would give it more often than this."""
 
     @model_validator(mode="after")
     def _check_bands(self) -> Self:

@@ -1,0 +1,1 @@
+"""What must never fade: recognising it, and telling which requests it bears on."""
