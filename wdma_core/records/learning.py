@@ -1,12 +1,13 @@
 """What learning keeps on each memory. It holds no text."""
 
-from pydantic import BaseModel, ConfigDict
+from collections.abc import Callable
+
+from wdma_core.records.base import Frozen
+from wdma_core.records.enums import Source
 
 
-class LearningState(BaseModel):
+class LearningState(Frozen):
     """How a memory was encoded, and how it has fared since."""
-
-    model_config = ConfigDict(frozen=True)
 
     salience: float = 0.0
     """Δ, when it was stored."""
@@ -30,3 +31,27 @@ class LearningState(BaseModel):
     """Failures that it bore on."""
     judged: bool = False
     """Whether its first outcome has gone into calibration."""
+
+
+class Development(Frozen):
+    """How much one agent of one user has been through."""
+
+    experiences: int = 0
+    jolts: int = 0
+    jolt_density: float = 0.0
+    """The share of recent experiences that were jolts."""
+
+
+class Experience(Frozen):
+    """What a verifier is asked about: a statement, or a recovery from a failed call."""
+
+    text: str
+    source: Source
+    origin: str | None = None
+    recovery: bool = False
+    score: float
+    """The default verifier's V."""
+
+
+Verifier = Callable[[Experience], float | None]
+"""Returns V from 0 to 1, or None to keep the default."""
