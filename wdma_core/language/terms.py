@@ -27,7 +27,7 @@ _STOP_WORDS = frozenset(
     а бы был была были в во вы где да для до его ее если есть же за и из или их к как какая какие какои когда кто ли
     меня мне мои моя мы на не но о он она они от по с так то ты у что это я
     的 了 是 我 你 他 她 它 们 在 有 和 吗 呢 么 什 哪 这 那 个 不 私 何 什么 我的 我们 です ます すか 私の 私は
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _IRREGULAR = {
     form: forms.split()[0]
@@ -38,7 +38,7 @@ _IRREGULAR = {
     keep kept,know knew known,lose lost,make made,meet met,pay paid,ride rode ridden,run ran,say said,see saw seen,
     sell sold,send sent,sing sang sung,sleep slept,speak spoke spoken,spend spent,swim swam,take took taken,
     teach taught,tell told,think thought,wear wore worn,win won,write wrote written
-    """.split(",")  # noqa: SIM905
+    """.split(",")
     for form in forms.split()[1:]
 }
 

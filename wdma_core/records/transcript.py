@@ -1,6 +1,6 @@
 """A chat transcript, whatever framework it came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -28,8 +28,6 @@ class Message:
     """For a tool result, the call that it answers."""
     status: Literal["success", "error", "refused"] | None = None
     """For a tool result, what the framework knew of the outcome."""
-    options: dict[str, Any] = field(default_factory=dict)
-    """Arguments for `remember` that the message carried."""
     fresh: bool = True
     """False when an earlier call already took this message in."""
     memory_id: str | None = None

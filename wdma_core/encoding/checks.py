@@ -1,0 +1,149 @@
+"""Check what callers pass, before anything is written. The limits are far above real use."""
+
+import math
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, timedelta
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from wdma_core.errors import InvalidInputError
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+MAX_TEXT = 1_000_000
+MAX_QUERY = 100_000
+MAX_LABEL = 2_000
+MAX_BATCH = 100_000
+MAX_METADATA = 100_000
+MAX_METADATA_DEPTH = 16
+MAX_BUDGET = 10_000_000
+_EARLIEST_YEAR = 1000
+_CLOCK_SKEW = timedelta(days=2)
+
+
+def text(value: object, name: str = "text", limit: int = MAX_TEXT) -> str:
+    """Return text that can be stored. A lone surrogate, which no encoding can hold, becomes U+FFFD."""
+    if not isinstance(value, str):
+        raise InvalidInputError(f"{name} must be a str, not {type(value).__name__}.")
+    if len(value) > limit:
+        raise InvalidInputError(f"{name} has {len(value):,} characters, and the limit is {limit:,}. Split it.")
+    return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def owner_name(value: object, name: str = "user") -> str:
+    """Return an id exactly as given, whatever characters it holds."""
+    if not isinstance(value, str) or not value.strip():
+        found = "empty" if isinstance(value, str) else type(value).__name__
+        raise InvalidInputError(f"{name} must be a non-empty str, not {found}. There is no shared default {name}.")
+    text(value, name, MAX_LABEL)
+    return value
+
+
+def label(value: object, name: str) -> str | None:
+    """Return an optional short name, such as a session or an origin."""
+    if value is None:
+        return None
+    checked = text(value, name, MAX_LABEL)
+    if checked != value or "\0" in checked or not checked:
+        raise InvalidInputError(f"{name} must be None or non-empty text with no NUL and no lone surrogate.")
+    return checked
+
+
+def choice(value: object, kind: type[Choice], name: str) -> Choice:
+    """Return the member of an enum that a caller named."""
+    if isinstance(value, str) and value in kind._value2member_map_:
+        return kind(value)
+    raise InvalidInputError(f"{name} must be one of {', '.join(kind)}, not {repr(value)[:80]}.")
+
+
+def count(value: object, name: str, *, least: int = 0, most: int = MAX_BUDGET) -> int:
+    """Return a whole number within bounds."""
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+        raise InvalidInputError(f"{name} must be a whole number from {least} to {most:,}, not {repr(value)[:80]}.")
+    return value
+
+
+def moment(value: object, name: str, *, end_of_day: bool = False) -> datetime:
+    """Return an aware time from a datetime, a date or ISO 8601 text. A naive one is taken as UTC."""
+    if isinstance(value, str):
+        try:
+            value = datetime.fromisoformat(value) if len(value) > len("2025-01-31") else date.fromisoformat(value)
+        except ValueError:
+            raise InvalidInputError(f"{name} must be ISO 8601, such as 2025-01-31T09:30, not {value!r:.80}.") from None
+    if isinstance(value, date) and not isinstance(value, datetime):
+        value = datetime.combine(value, datetime.max.time() if end_of_day else datetime.min.time())
+    if not isinstance(value, datetime):
+        raise InvalidInputError(f"{name} must be a datetime, a date or ISO 8601 text, not {type(value).__name__}.")
+    if not _EARLIEST_YEAR <= value.year <= datetime.max.year - _EARLIEST_YEAR:
+        raise InvalidInputError(f"{name} is in the year {value.year}, which is out of range.")
+    offset = value.utcoffset()
+    if offset is None:
+        return value.replace(tzinfo=UTC)
+    return value.astimezone(UTC) if offset.seconds % 60 or offset.microseconds else value
+
+
+def event_time(value: object, now: datetime) -> datetime:
+    """Return when something was said."""
+    at = moment(value, "at")
+    if at > now + _CLOCK_SKEW:
+        raise InvalidInputError(
+            f"at={at.isoformat()} is in the future (it is now {now:%Y-%m-%d %H:%M %Z}). "
+            "It is when the text was said; put a future date in the text itself."
+        )
+    return at
+
+
+def metadata(value: object) -> dict[str, Any]:
+    """Return a deep copy of metadata that will come back as it went in."""
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping):
+        raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
+    copy: dict[str, Any] = _MetadataWalk().copy(value, "metadata", 0)
+    return copy
+
+
+class _MetadataWalk:
+    def __init__(self) -> None:
+        self._room = MAX_METADATA
+
+    def copy(self, value: object, path: str, depth: int) -> Any:
+        self._room -= len(value) + 1 if isinstance(value, str) else 1
+        if self._room < 0:
+            raise InvalidInputError(f"metadata is over the limit of {MAX_METADATA:,} characters and values.")
+        if depth > MAX_METADATA_DEPTH:
+            raise InvalidInputError(f"metadata is nested more than {MAX_METADATA_DEPTH} deep, or contains itself.")
+        if isinstance(value, Mapping):
+            return {self._key(k, path): self.copy(v, f"{path}[{k!r:.40}]", depth + 1) for k, v in value.items()}
+        if isinstance(value, list):
+            return [self.copy(item, path, depth + 1) for item in value]
+        if isinstance(value, str) and text(value) != value:
+            raise InvalidInputError(f"{path} holds a lone surrogate, which cannot be stored. Remove it.")
+        if (isinstance(value, float) and not math.isfinite(value)) or (isinstance(value, int) and abs(value) > 1e300):
+            raise InvalidInputError(f"{path} is a number that JSON cannot hold. Use None or text.")
+        if value is None or isinstance(value, str | int | float | date):
+            return value
+        raise InvalidInputError(
+            f"{path} is a {type(value).__name__}, which would not come back as it went in. "
+            "Use text, numbers, booleans, None, dates, lists and dicts."
+        )
+
+    def _key(self, key: object, path: str) -> str:
+        if not isinstance(key, str) or key.startswith("$"):
+            raise InvalidInputError(f"{path} has the key {key!r:.40}. Keys are text, and '$' starts an operator.")
+        return str(self.copy(key, path, 0))
+
+
+def nesting(value: object, name: str, most: int = 64) -> None:
+    """Refuse a JSON value that is too deep to walk."""
+    level = [value]
+    for _ in range(most):
+        level = [
+            item
+            for node in level
+            if isinstance(node, dict | list)
+            for item in (node.values() if isinstance(node, dict) else node)
+        ]
+        if not level:
+            return
+    raise InvalidInputError(f"{name} is nested more than {most} deep.")

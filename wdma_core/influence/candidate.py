@@ -1,0 +1,67 @@
+"""What the gate is shown, and what it answers."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from wdma_core.records.enums import Decision
+from wdma_core.records.memory import Piece, Record
+from wdma_core.records.query import Warmth
+from wdma_core.records.reasons import Reason
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """One piece of one record, with all that is known of it for this question."""
+
+    record: Record
+    piece: Piece
+    relevance: float
+    confidence: float
+    """After calibration."""
+    trust: float
+    strong: bool = False
+    """Whether it matches well enough to pass the thermal gate."""
+    reserved: bool = False
+    warmth: Warmth = Warmth()  # noqa: RUF009 - immutable
+    grounding: float = 1.0
+    """The share of its sources that still stand."""
+    consented: bool = True
+    asked_for: bool = False
+    """Whether it no longer holds but did at the time that the question asks about."""
+    replaces: bool = False
+    foreign: int = 0
+    """How many of its agent and project labels are another's."""
+
+
+class Factors(NamedTuple):
+    """The eight inputs of the influence score, each from 0 to 1, where more is better."""
+
+    relevance: float
+    confidence: float
+    consistency: float
+    """One minus contradiction pressure."""
+    validity: float
+    evidence: float
+    reliability: float
+    scope: float
+    provenance: float
+
+
+class Verdict(NamedTuple):
+    """The gate's answer for one candidate."""
+
+    candidate: Candidate
+    factors: Factors
+    influence: float
+    decision: Decision
+    reasons: tuple[Reason, ...]
+
+    @property
+    def at(self) -> datetime:
+        """When the candidate was said."""
+        return self.candidate.piece.at
+
+    def overruled(self, decision: Decision, reason: Reason) -> "Verdict":
+        """Return this verdict with another decision."""
+        return self._replace(decision=decision, reasons=(reason,))

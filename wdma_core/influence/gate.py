@@ -1,0 +1,136 @@
+"""The hygiene gate: the only way into a prompt."""
+
+from collections.abc import Sequence
+
+from wdma_core.influence.candidate import Candidate, Verdict
+from wdma_core.influence.score import factors_of, merit
+from wdma_core.policy import Policy
+from wdma_core.policy.reading import GatePolicy
+from wdma_core.records.enums import Decision, Status
+from wdma_core.records.reasons import Reason
+
+_Ruling = tuple[Decision, tuple[Reason, ...]]
+
+
+def judge(candidates: Sequence[Candidate], policy: Policy) -> list[Verdict]:
+    """Decide on every candidate, and return the verdicts best first."""
+    verdicts = sorted((decide(candidate, policy.gate) for candidate in candidates), key=_standing, reverse=True)
+    return _fold_restatements(_in_precedence(verdicts, policy)) if policy.gate.enabled else verdicts
+
+
+def decide(candidate: Candidate, policy: GatePolicy) -> Verdict:
+    """Decide on one candidate, whatever else was found."""
+    factors = factors_of(candidate, policy)
+    worth = merit(factors, policy) if policy.enabled else 1.0
+    ruling = _forbidden(candidate)
+    if ruling is None and policy.enabled:
+        ruling = _untrue(candidate) or _too_weak(candidate, worth, policy) or _admitted(candidate, policy)
+    return Verdict(candidate, factors, candidate.relevance * worth, *(ruling or (Decision.ALLOW, (Reason.UNGATED,))))
+
+
+def _forbidden(candidate: Candidate) -> _Ruling | None:
+    if not candidate.consented:
+        return Decision.BLOCK, (Reason.NO_CONSENT,)
+    if candidate.piece.status is Status.REVOKED:
+        return Decision.BLOCK, (Reason.REVOKED,)
+    if candidate.piece.status is Status.QUARANTINED:
+        return Decision.QUARANTINE, (Reason.PLANTED,)
+    return None
+
+
+def _untrue(candidate: Candidate) -> _Ruling | None:
+    status = candidate.piece.status
+    if not status.holds and not candidate.asked_for:
+        return Decision.BLOCK, (Reason.EXPIRED if status is Status.EXPIRED else Reason.SUPERSEDED,)
+    if not candidate.grounding:
+        return Decision.BLOCK, (Reason.UNGROUNDED,)
+    return None
+
+
+def _too_weak(candidate: Candidate, worth: float, policy: GatePolicy) -> _Ruling | None:
+    if candidate.confidence < policy.withhold_below:
+        return Decision.LOW_INFLUENCE, (Reason.DISCREDITED,)
+    if worth < policy.least_merit:
+        return Decision.LOW_INFLUENCE, (Reason.WEAK,)
+    if candidate.warmth.cold and not (candidate.strong or candidate.reserved or candidate.warmth.critical):
+        return Decision.LOW_INFLUENCE, (Reason.COLD,)
+    return None
+
+
+def _admitted(candidate: Candidate, policy: GatePolicy) -> _Ruling:
+    piece = candidate.piece
+    doubts = _those(
+        (Reason.HEDGED, piece.hedged),
+        (Reason.DOUBTFUL, candidate.confidence < policy.uncertain_below),
+        (Reason.SHAKY_SOURCES, candidate.grounding < 1),
+    )
+    if piece.status is Status.DISPUTED:
+        return Decision.ARBITRATE, (Reason.DISPUTED, *doubts)
+    grounds = _those(
+        (Reason.RELEVANT, piece.status.holds),
+        (Reason.PAST, not piece.status.holds),
+        (Reason.CRITICAL, candidate.reserved and candidate.warmth.critical),
+        (Reason.REPLACES, candidate.replaces),
+    )
+    return (Decision.ALLOW_UNCERTAIN, (*doubts, *grounds)) if doubts else (Decision.ALLOW, grounds)
+
+
+def _those(*conditions: tuple[Reason, bool]) -> tuple[Reason, ...]:
+    return tuple(reason for reason, holds in conditions if holds)
+
+
+def _standing(verdict: Verdict) -> tuple[float, int]:
+    """Order by influence, and put what has none where its relevance would have."""
+    return verdict.influence or verdict.candidate.relevance, verdict.candidate.record.seq
+
+
+def _in_precedence(verdicts: list[Verdict], policy: Policy) -> list[Verdict]:
+    """Move each verdict up to stand just before the first one that it must outrank."""
+    by_record: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        if verdict.decision.admits:
+            by_record.setdefault(verdict.candidate.record.id, []).append(verdict)
+    admitted = (verdict for verdict in verdicts if verdict.decision.admits)
+    first_trusted = next((verdict for verdict in admitted if verdict.candidate.trust >= policy.trust.user), None)
+    ordered: dict[str, Verdict] = {}
+    for verdict in verdicts:
+        piece = verdict.candidate.piece
+        if verdict.decision.admits:
+            if first_trusted and first_trusted.candidate.strong and verdict.candidate.trust < policy.trust.user:
+                ordered.setdefault(first_trusted.candidate.piece.id, first_trusted)
+            peers = [peer for id in (*piece.rivals, *piece.newer) for peer in by_record.get(id, ())]
+            for peer in sorted(peers, key=_precedence, reverse=True):
+                if _precedence(peer) > _precedence(verdict):
+                    ordered.setdefault(peer.candidate.piece.id, peer)
+        ordered.setdefault(piece.id, verdict)
+    return list(ordered.values())
+
+
+def _precedence(verdict: Verdict) -> tuple[float, float, int]:
+    return verdict.candidate.trust, verdict.at.timestamp(), verdict.candidate.record.seq
+
+
+def _fold_restatements(verdicts: list[Verdict]) -> list[Verdict]:
+    """Let one statement stand for those that it covers, in the best place that any of them had."""
+    standing: dict[str, Verdict] = {}
+    for verdict in verdicts:
+        if verdict.decision.admits:
+            standing.setdefault(verdict.candidate.record.id, verdict)
+    folded: dict[str, Verdict] = {}
+    # The weakest go first, so that of two that cover each other the stronger stays.
+    for verdict in reversed(verdicts):
+        candidate = verdict.candidate
+        covers = (standing[id] for id in candidate.piece.restates if id in standing)
+        cover = next((cover for cover in covers if cover.candidate.trust >= candidate.trust), None)
+        if cover and verdict.decision.admits:
+            standing.pop(candidate.record.id, None)
+            folded[candidate.piece.id] = cover
+    ordered: dict[str, Verdict] = {}
+    for verdict in verdicts:
+        shown = verdict
+        while shown.candidate.piece.id in folded:
+            shown = folded[shown.candidate.piece.id]
+        ordered.setdefault(shown.candidate.piece.id, shown)
+        if shown is not verdict:
+            ordered[verdict.candidate.piece.id] = verdict.overruled(Decision.CONSOLIDATE, Reason.RESTATES)
+    return list(ordered.values())

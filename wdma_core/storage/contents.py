@@ -1,0 +1,85 @@
+"""The one table that holds words and vectors.
+
+When SQLite deletes or resizes a row it moves its neighbours, and can leave copies of them in unused parts of a page,
+even with `secure_delete`. So rows here are only appended, or overwritten at the same length, which moves nothing.
+`scrubbing.compact` takes the blanked rows out by rewriting the whole file.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+import sqlalchemy as sa
+
+from wdma_core.records.base import Vectors
+from wdma_core.records.memory import Entry
+from wdma_core.storage.schema import contents
+
+T = TypeVar("T")
+
+_BLOBS = ("body", "terms", "vector", "analysis")
+_PARAMETERS_PER_STATEMENT = 500
+_IS_ROW = contents.c.id == sa.bindparam("row")
+_INSERT = contents.insert()
+_DELETE = contents.delete().where(_IS_ROW)
+_BLANK = (
+    contents.update()
+    .where(_IS_ROW)
+    .values(blank=True, **{name: sa.func.zeroblob(sa.func.length(contents.c[name])) for name in _BLOBS})
+)
+_OVERWRITE = contents.update().where(_IS_ROW)
+_LENGTH = sa.select(sa.func.length(contents.c.body)).where(_IS_ROW)
+_ENTRY = sa.select(contents.c.terms, contents.c.vector, contents.c.analysis).where(_IS_ROW)
+
+
+def add(connection: sa.Connection, body: bytes, entry: Entry | None = None) -> int:
+    """Append a row and return its id."""
+    entry = entry or Entry()
+    values = {
+        "blank": False,
+        "body": body,
+        "terms": " ".join(entry.terms).encode(),
+        "vector": pack_vector(entry.vector),
+        "analysis": entry.analysis,
+    }
+    key = connection.execute(_INSERT, values).inserted_primary_key
+    assert key is not None
+    return int(key[0])
+
+
+def replace(connection: sa.Connection, row: int, body: bytes, entry: Entry | None = None) -> int:
+    """Change a row's JSON body, and its entry if one is given. Return the id of the row that now holds them."""
+    room = connection.scalar(_LENGTH, {"row": row}) or 0
+    if entry is None and len(body) <= room:
+        connection.execute(_OVERWRITE, {"row": row, "body": body.ljust(room)})
+        return row
+    entry = entry or unpack_entry(*connection.execute(_ENTRY, {"row": row}).one())
+    remove(connection, [row])
+    return add(connection, body.ljust(len(body) * 5 // 4), entry)  # what grew once will grow again
+
+
+def remove(connection: sa.Connection, rows: Sequence[int]) -> None:
+    """Destroy what the rows hold."""
+    if rows:
+        connection.execute(_BLANK if connection.dialect.name == "sqlite" else _DELETE, [{"row": row} for row in rows])
+
+
+def pack_vector(vector: Vectors | None) -> bytes:
+    """Encode as float16, which halves the size and moves a cosine by under 0.001."""
+    return b"" if vector is None else vector.astype("<f2").tobytes()
+
+
+def unpack_vector(packed: bytes) -> Vectors:
+    """Undo `pack_vector`."""
+    return np.frombuffer(packed, dtype="<f2").astype(np.float32)
+
+
+def unpack_entry(terms: bytes, vector: bytes, analysis: bytes) -> Entry:
+    """Build an entry from its columns."""
+    return Entry(tuple(terms.decode().split()), unpack_vector(vector) if vector else None, analysis)
+
+
+def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Cut a list so that each part fits in one statement."""
+    for start in range(0, len(values), _PARAMETERS_PER_STATEMENT):
+        yield values[start : start + _PARAMETERS_PER_STATEMENT]

@@ -1,0 +1,171 @@
+"""Embedded Chroma, with a folder for each owner.
+
+Two processes on one folder lose vectors without a sign, so a lock gives each folder to one process. Chroma keeps
+deleted vectors in its files, so erasure removes a whole folder, which with this layout is one owner's.
+"""
+
+import json
+import logging
+import shutil
+import zlib
+from collections import OrderedDict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from wdma_core.records.base import Vectors
+from wdma_core.storage.index import COLLECTION_SETTINGS, IndexKey
+
+logger = logging.getLogger(__name__)
+
+_MOST_OPEN = 8
+_SEAL = "seal.json"
+_DATA = "chroma"
+
+
+@dataclass
+class _Open:
+    lock: BaseFileLock
+    client: Any
+    collection: Any
+    covered: int
+
+
+class EmbeddedShelf:
+    """Keeps a few folders open. Each has a seal that tells whether its files are as they were left."""
+
+    _started: ClassVar[bool] = False
+    _inherited: ClassVar[list[object]] = []
+    _usable: ClassVar[bool] = True
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._open: OrderedDict[IndexKey, _Open] = OrderedDict()
+
+    def open(self, key: IndexKey, *, create: bool) -> tuple[Any, int] | None:
+        """Return a collection and the `seq` that it covers up to, or None if this process cannot use one."""
+        if key not in self._open:
+            if not self._usable or not (create or (self._folder(key) / _SEAL).exists()) or not self._acquire(key):
+                return None
+            while len(self._open) > _MOST_OPEN:
+                self._release(next(iter(self._open)))
+        self._open.move_to_end(key)
+        return self._open[key].collection, self._open[key].covered
+
+    def add(self, key: IndexKey, ids: list[str], vectors: Vectors, covered: int) -> None:
+        """Add to an open collection and move its mark."""
+        (self._folder(key) / _SEAL).unlink(missing_ok=True)
+        if ids:
+            self._open[key].collection.upsert(ids=ids, embeddings=vectors)
+        self._open[key].covered = covered
+        self._seal(key, covered)
+
+    def drop_before(self, key: IndexKey) -> int:
+        """Destroy the owner's earlier generations, and return how many there were."""
+        for old in [old for old in self._open if old.owner == key.owner and old.generation < key.generation]:
+            self._release(old, seal=False)
+        folders = [path for path in self._folder(key).parent.glob("*") if path.name.isdigit()]
+        stale = [path for path in folders if int(path.name) < key.generation]
+        for path in stale:
+            _remove(path)
+        return len(stale)
+
+    def give_up(self, key: IndexKey) -> None:
+        """Break the seal of a folder that failed, so that it is rebuilt."""
+        if key in self._open:
+            (self._folder(key) / _SEAL).unlink(missing_ok=True)
+            self._release(key, seal=False)
+
+    def close(self) -> None:
+        """Release every folder."""
+        for key in list(self._open):
+            self._release(key)
+
+    def abandon(self) -> None:
+        """Chroma's threads do not survive a fork, so a child of a process that started them uses the ledger."""
+        self._inherited.append(self._open)
+        self._open = OrderedDict()
+        EmbeddedShelf._usable = not self._started
+
+    def _acquire(self, key: IndexKey) -> bool:
+        folder = self._folder(key)
+        self._root.mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / "lock", thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        client = None
+        try:
+            covered = self._sealed_mark(key)
+            (folder / _SEAL).unlink(missing_ok=True)  # if opening fails or crashes, the next try starts afresh
+            client = self._client(folder / _DATA)
+            collection = client.get_or_create_collection("vectors", **COLLECTION_SETTINGS)
+            collection.count()
+            self._seal(key, covered)
+        except BaseException:
+            if client:
+                client.close()
+            lock.release()
+            raise
+        self._open[key] = _Open(lock, client, collection, covered)
+        return True
+
+    def _sealed_mark(self, key: IndexKey) -> int:
+        """Return what the folder covers, after emptying it if it is not as it was sealed."""
+        data = self._folder(key) / _DATA
+        try:
+            seal = json.loads((self._folder(key) / _SEAL).read_bytes())
+            if seal["files"] == _checksums(data):
+                return int(seal["covered"])
+        except (OSError, ValueError, KeyError, TypeError):
+            logger.debug("The index in %s has no readable seal.", data)
+        if data.exists():
+            logger.warning("The index in %s is damaged or was left half written. Upkeep rebuilds it.", data)
+            _remove(data)
+        return 0
+
+    def _seal(self, key: IndexKey, covered: int) -> None:
+        folder = self._folder(key)
+        (folder / _SEAL).write_text(json.dumps({"covered": covered, "files": _checksums(folder / _DATA)}))
+
+    def _release(self, key: IndexKey, *, seal: bool = True) -> None:
+        opened = self._open.pop(key)
+        try:
+            opened.client.close()
+            if seal and (self._folder(key) / _SEAL).exists():
+                self._seal(key, opened.covered)
+        finally:
+            opened.lock.release()
+
+    def _folder(self, key: IndexKey) -> Path:
+        return self._root / str(key.owner) / str(key.generation)
+
+    @staticmethod
+    def _client(path: Path) -> Any:
+        from chromadb import PersistentClient
+        from chromadb.config import Settings
+
+        EmbeddedShelf._started = True
+        return PersistentClient(path, Settings(anonymized_telemetry=False, _env_file=None))  # type: ignore[call-arg]
+
+
+def _checksums(data: Path) -> dict[str, int]:
+    """Sum the graph's files, since damage there can crash the process. SQLite reports its own."""
+    sums = {path.name: 0 for path in data.glob("*.sqlite3") if path.stat().st_size}
+    for path in sorted(data.glob("*/*")):
+        total = 0
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                total = zlib.crc32(block, total)
+        sums[path.name] = total
+    return sums
+
+
+def _remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)  # another process may be removing it too
+    if folder.exists():
+        shutil.rmtree(folder)

@@ -1,0 +1,104 @@
+"""The ledger: the one true copy of everything, in SQLite or PostgreSQL."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from wdma_core.errors import InvalidInputError, NotFoundError
+from wdma_core.records.scope import Owner
+from wdma_core.storage import migrations, schema, settings
+from wdma_core.storage.database import Database
+from wdma_core.storage.location import Location, prepare_folder
+from wdma_core.storage.owners import OwnerRow, OwnerState
+from wdma_core.storage.transaction import Transaction
+from wdma_core.storage.view import Views
+
+_SECRET = "secret"
+
+
+def keyed_digest(key: str, *parts: object) -> str:
+    """Digest JSON values so that only a holder of `key` can test a guess."""
+    return hashlib.blake2b(json.dumps(parts).encode(), key=key.encode(), digest_size=16).hexdigest()
+
+
+class Ledger:
+    """Opens transactions, each on one owner's data."""
+
+    def __init__(self, location: Location, *, create: bool) -> None:
+        if location.folder:
+            prepare_folder(location.folder, create=create)
+        self.database = Database(location)
+        self.dimension = 0
+        """The length of the store's vectors, set once its embedder is known."""
+        self._views = Views()
+        try:
+            self._migrate(create=create)
+            self._secret = settings.get_or_set(self.database, _SECRET, lambda: secrets.token_hex(32))
+        except BaseException:
+            self.database.close()
+            raise
+
+    def digest(self, *parts: object) -> str:
+        """Digest JSON values under this store's secret."""
+        return keyed_digest(self._secret, *parts)
+
+    @contextmanager
+    def reading(self, owner: Owner | str) -> Iterator[Transaction]:
+        """Yield the data of an owner, given by name or by digest."""
+        with self.database.reading() as connection:
+            yield self._transaction(connection, owner, lock=False)
+
+    @contextmanager
+    def writing(self, owner: Owner | str) -> Iterator[Transaction]:
+        """Yield an owner's data, locked against other writers, and commit when the block ends well."""
+        with self.database.writing() as connection:
+            transaction = self._transaction(connection, owner, lock=True)
+            try:
+                yield transaction
+                transaction.memories.flush()
+                transaction.owner.save(connection)
+                connection.commit()
+            except BaseException:
+                # The view may hold rows that are being rolled back, and the next writer must not see it.
+                self._views.discard(transaction.owner.id)
+                raise
+
+    def owners(self, *, due_by: datetime | None = None) -> dict[str, Owner | None]:
+        """Return owners by digest. The name is None for one who has nothing stored."""
+        table = schema.owners
+        query = sa.select(table.c.digest, table.c.state).order_by(table.c.id)
+        query = query.where(table.c.upkeep_due <= due_by.timestamp()) if due_by else query
+        name = sa.select(schema.contents.c.body).where(schema.contents.c.id == sa.bindparam("row"))
+        found: dict[str, Owner | None] = {}
+        with self.database.reading() as connection:
+            for digest, state in connection.execute(query).all():
+                row = OwnerState.model_validate_json(state).name
+                body = None if row is None else connection.scalar(name, {"row": row})
+                found[digest] = Owner(*json.loads(body)) if body else None
+        return found
+
+    def close(self) -> None:
+        """Close the connections and free the views."""
+        self.database.close()
+        self._views = Views()
+
+    def _transaction(self, connection: sa.Connection, owner: Owner | str, *, lock: bool) -> Transaction:
+        digest = owner if isinstance(owner, str) else self.digest(*owner)
+        return Transaction(connection, OwnerRow(connection, digest, lock=lock), self._views, self.dimension)
+
+    def _migrate(self, *, create: bool) -> None:
+        location = self.database.location
+        with self.database.reading() as connection:
+            found = migrations.stored_format(connection)
+            if found is None and location.folder and sa.inspect(connection).get_table_names():
+                raise InvalidInputError(f"{location} holds a database that is not a WDMA store. Pass another folder.")
+        if found is None and not create:
+            raise NotFoundError(f"There is no store at {location}. Check the location.")
+        if found != migrations.FORMAT:
+            with self.database.changing_schema() as connection:
+                migrations.upgrade(connection)

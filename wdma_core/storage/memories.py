@@ -1,0 +1,214 @@
+"""One owner's records within a transaction."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from wdma_core.records.enums import Form
+from wdma_core.records.memory import WORDED, Entry, Record
+from wdma_core.storage import contents
+from wdma_core.storage.lineage import MEMORIES, Lineage
+from wdma_core.storage.owners import OwnerRow
+from wdma_core.storage.schema import contents as contents_table
+from wdma_core.storage.schema import memories
+
+_c = memories.c
+_PAGE = 256
+_WORDED = set(WORDED)
+_LABELS = ("parent", "form", "source", "origin", "speaker", "agent", "project", "session")
+_OWNED = _c.owner == sa.bindparam("owner_id")
+_JOINED = memories.join(contents_table, _c.content == contents_table.c.id)
+_RECORDS = sa.select(_c.content, _c.state, contents_table.c.body).select_from(_JOINED).where(_OWNED)
+_BY_ID = _RECORDS.where(_c.id.in_(sa.bindparam("wanted", expanding=True)))
+_BY_SEQ = _RECORDS.where(_c.seq.in_(sa.bindparam("wanted", expanding=True)))
+_BY_FINGERPRINT = _RECORDS.where(_c.fingerprint == sa.bindparam("fingerprint"))
+_AFTER = _RECORDS.where(_c.seq > sa.bindparam("after")).order_by(_c.seq).limit(sa.bindparam("limit"))
+_ENTRIES = (
+    sa.select(_c.seq, contents_table.c.terms, contents_table.c.vector, contents_table.c.analysis)
+    .select_from(_JOINED)
+    .where(_OWNED, _c.seq.in_(sa.bindparam("wanted", expanding=True)))
+)
+_INSERT = memories.insert()
+_UPDATE = memories.update().where(_OWNED, _c.seq == sa.bindparam("row"))
+
+
+class Memories:
+    """Reads return what this transaction last saved, and a record saved twice is written once.
+
+    Nothing here checks scope: callers go through `Work`, which does.
+    """
+
+    def __init__(self, connection: sa.Connection, owner: OwnerRow) -> None:
+        self._connection = connection
+        self._owner = owner
+        self._lineage = Lineage(connection, owner.id)
+        self._current: dict[str, Record] = {}
+        self._stored: dict[str, Record] = {}
+        self._content: dict[str, int] = {}
+        self._id_at: dict[int, str] = {}
+        self._unwritten: dict[str, Entry | None] = {}
+        self._before: dict[str, Record | None] = {}
+
+    def get(self, id: str) -> Record | None:
+        """Return one record, if it exists."""
+        return self.many([id]).get(id)
+
+    def many(self, ids: Iterable[str]) -> dict[str, Record]:
+        """Return those of the records that exist, in the order asked."""
+        wanted = list(ids)
+        for batch in contents.batches([id for id in wanted if id not in self._current]):
+            self._select(_BY_ID, wanted=batch)
+        return {id: self._current[id] for id in wanted if id in self._current}
+
+    def at(self, seqs: Iterable[int]) -> dict[int, Record]:
+        """Return those of the records that exist, by arrival number and in the order asked."""
+        wanted = [int(seq) for seq in seqs]
+        for batch in contents.batches([seq for seq in wanted if seq not in self._id_at]):
+            self._select(_BY_SEQ, wanted=batch)
+        return {seq: self._current[self._id_at[seq]] for seq in wanted if seq in self._id_at}
+
+    def with_fingerprint(self, fingerprint: str) -> Record | None:
+        """Return the record that was inserted with this fingerprint."""
+        return next(iter(self._select(_BY_FINGERPRINT, fingerprint=fingerprint)), None)
+
+    def after(self, seq: int, limit: int) -> list[Record]:
+        """Return the next records in order of arrival. Start from -1."""
+        return self._select(_AFTER, after=seq, limit=limit)
+
+    def newest_first(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        forms: Iterable[Form] | None = None,
+        marked: bool = False,
+        **labels: str | None,
+    ) -> Iterator[Record]:
+        """Walk records by event time, a page at a time.
+
+        `marked` keeps only those that are held or that revision touched, and `labels` are exact matches on source,
+        origin, speaker, agent, project or session.
+        """
+        self.flush()
+        query = _RECORDS.where(*(_c[name] == value for name, value in labels.items()))
+        query = query.where(_c.at >= since.timestamp()) if since else query
+        query = query.where(_c.first_at <= until.timestamp()) if until else query
+        query = query.where(_c.form.in_(list(forms))) if forms is not None else query
+        query = (query.where(_c.marked) if marked else query).order_by(_c.at.desc(), _c.seq.desc()).limit(_PAGE)
+        page = self._select(query)
+        while page:
+            yield from page
+            before = sa.tuple_(_c.at, _c.seq) < (page[-1].at.timestamp(), page[-1].seq)
+            page = self._select(query.where(before)) if len(page) == _PAGE else []
+
+    def entries(self, seqs: Iterable[int]) -> dict[int, Entry]:
+        """Return the terms, vector and analysis of records."""
+        return {
+            seq: contents.unpack_entry(*columns)
+            for batch in contents.batches([int(seq) for seq in seqs])
+            for seq, *columns in self._connection.execute(_ENTRIES, {"owner_id": self._owner.id, "wanted": batch})
+        }
+
+    def derived_from(self, ids: Iterable[str]) -> dict[str, Record]:
+        """Return the records that name any of `ids` among their sources."""
+        self.flush()
+        return self.many(key for collection, key in self._lineage.targets(list(ids)) if collection == MEMORIES)
+
+    def insert(self, record: Record, entry: Entry, fingerprint: str | None = None) -> Record:
+        """Store a new record and return it with its arrival number."""
+        state = self._owner.state
+        record = record.but(seq=state.next_seq)
+        state.next_seq += 1
+        state.revision += 1
+        content = contents.add(self._connection, _body(record), entry)
+        identity = {"owner": self._owner.id, "seq": record.seq, "id": record.id, "fingerprint": fingerprint}
+        labels = {name: getattr(record, name) for name in _LABELS}
+        self._connection.execute(
+            _INSERT, identity | labels | _state(record) | {"content": content, "revision": state.revision}
+        )
+        self._lineage.add(MEMORIES, record.id, record.sources)
+        self._track(record, content)
+        self._before[record.id] = None
+        return record
+
+    def save(self, record: Record, entry: Entry | None = None) -> Record:
+        """Replace a record that this transaction has read, and its entry if one is given.
+
+        Its labels (source, scope, speaker) cannot change, and a new entry can add terms but must keep the vector.
+        """
+        self._before.setdefault(record.id, self._current[record.id])
+        self._current[record.id] = record
+        self._unwritten[record.id] = entry or self._unwritten.get(record.id)
+        return record
+
+    def take_changes(self) -> list[tuple[Record | None, Record]]:
+        """Return each record inserted or saved since the last call, as (before, after)."""
+        changes = [(before, self._current[id]) for id, before in self._before.items()]
+        self._before.clear()
+        return changes
+
+    def delete(self, records: Sequence[Record]) -> None:
+        """Destroy records that this transaction has read. What derives from them is the caller's to find."""
+        for batch in contents.batches(records):
+            chosen = _c.seq.in_([record.seq for record in batch])
+            self._connection.execute(memories.delete().where(_OWNED, chosen), {"owner_id": self._owner.id})
+        contents.remove(self._connection, [self._content[record.id] for record in records])
+        self._lineage.drop(MEMORIES, [record.id for record in records])
+        for record in records:
+            del self._current[record.id], self._id_at[record.seq]
+            self._unwritten.pop(record.id, None)
+            self._before.pop(record.id, None)
+        self._owner.state.removals += 1
+
+    def flush(self) -> None:
+        """Write what was saved."""
+        for id, entry in self._unwritten.items():
+            old, new = self._stored[id], self._current[id]
+            values = _state(new)
+            if entry or _body(old) != _body(new):
+                self._content[id] = contents.replace(self._connection, self._content[id], _body(new), entry)
+                values["content"] = self._content[id]
+            if entry or old.said != new.said:
+                self._owner.state.revision += 1
+                values["revision"] = self._owner.state.revision
+            if old.sources != new.sources:
+                self._lineage.drop(MEMORIES, [id])
+                self._lineage.add(MEMORIES, id, new.sources)
+            self._connection.execute(_UPDATE, {"owner_id": self._owner.id, "row": new.seq} | values)
+            self._stored[id] = new
+        self._unwritten.clear()
+
+    def let_go(self) -> None:
+        """Stop holding the records read so far, so that a long walk needs little memory."""
+        if not self._before and not self._unwritten:
+            for held in (self._current, self._stored, self._content, self._id_at):
+                held.clear()
+
+    def _select(self, query: sa.Executable, **parameters: object) -> list[Record]:
+        found = []
+        for content, state, body in self._connection.execute(query, {"owner_id": self._owner.id} | parameters).all():
+            record = Record.model_validate_json(b"%b,%b" % (state[:-1], body[1:]))
+            if record.id not in self._current:
+                self._track(record, content)
+            found.append(self._current[record.id])
+        return found
+
+    def _track(self, record: Record, content: int) -> None:
+        self._current[record.id] = self._stored[record.id] = record
+        self._content[record.id] = content
+        self._id_at[record.seq] = record.id
+
+
+def _body(record: Record) -> bytes:
+    return record.model_dump_json(include=_WORDED, exclude_defaults=True).encode()
+
+
+def _state(record: Record) -> dict[str, object]:
+    return {
+        "first_at": record.said[0].timestamp(),
+        "at": record.at.timestamp(),
+        "marked": record.hold is not None or record.revision != Record.model_fields["revision"].default,
+        "state": record.model_dump_json(exclude=_WORDED, exclude_defaults=True).encode(),
+    }

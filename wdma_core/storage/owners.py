@@ -1,0 +1,69 @@
+"""An owner's row: its counters and the head of its trace chain. Locking it serialises the owner's writes."""
+
+import secrets
+from datetime import datetime
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+from sqlalchemy.dialects import postgresql, sqlite
+
+from wdma_core.records.consent import Consent
+from wdma_core.storage.schema import owners
+
+_COLUMNS = (owners.c.id, owners.c.state, owners.c.upkeep_due)
+_FIND = sa.select(*_COLUMNS).where(owners.c.digest == sa.bindparam("digest"))
+_LOCK = _FIND.with_for_update()
+_SAVE = owners.update().where(owners.c.id == sa.bindparam("row"))
+
+
+class OwnerState(BaseModel):
+    """Text-free facts about one owner."""
+
+    name: int | None = None
+    """The content row that holds the owner's name, while anything of theirs is stored."""
+    salt: str = Field(default_factory=lambda: secrets.token_hex(16))
+    """Keys the digests in traces. Erasure replaces it, after which no guess can be tested against them."""
+    first_seq: int = 0
+    next_seq: int = 0
+    revision: int = 0
+    """Counts the changes that a search view must catch up with."""
+    removals: int = 0
+    index_generation: int = 0
+    """Rises when a vector is removed, which retires the index that may hold it."""
+    traces: int = 0
+    head: str = ""
+    pruned: int = 0
+    """How many of the oldest traces were dropped."""
+    anchor: str = ""
+    """The hash of the last dropped trace."""
+    consents: tuple[Consent, ...] = ()
+
+
+class OwnerRow:
+    """The row as one transaction sees it. An owner who has never written has id 0."""
+
+    def __init__(self, connection: sa.Connection, digest: str, *, lock: bool) -> None:
+        row = connection.execute(_LOCK if lock else _FIND, {"digest": digest}).first()
+        if row is None and lock:
+            insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
+            values = {"digest": digest, "state": OwnerState().model_dump_json()}
+            connection.execute(insert(owners).values(values).on_conflict_do_nothing())
+            row = connection.execute(_LOCK, {"digest": digest}).one()
+        self._stored = (row.state, row.upkeep_due) if row else ("{}", None)
+        self.digest = digest
+        self.id: int = row.id if row else 0
+        self.state = OwnerState.model_validate_json(self._stored[0])
+        self.upkeep_due: float | None = self._stored[1]
+
+    def schedule_upkeep(self, at: datetime) -> None:
+        """Have upkeep visit this owner no later than `at`."""
+        if self.upkeep_due is None or at.timestamp() < self.upkeep_due:
+            self.upkeep_due = at.timestamp()
+
+    def save(self, connection: sa.Connection) -> None:
+        """Write the row if it changed."""
+        state = self.state.model_dump_json()
+        if self.upkeep_due != self._stored[1]:
+            connection.execute(_SAVE, {"row": self.id, "state": state, "upkeep_due": self.upkeep_due})
+        elif state != self._stored[0]:
+            connection.execute(_SAVE, {"row": self.id, "state": state})
