@@ -8,11 +8,21 @@ from wdma_core.audit.chain import Link
 from wdma_core.records.audit import Trace, TracedDecision
 from wdma_core.records.reasons import Reason
 
-FACTORS = ("relevance", "confidence", "consistency", "validity", "evidence", "reliability", "scope", "provenance", "heat")
+FACTORS = (
+    "relevance",
+    "confidence",
+    "consistency",
+    "validity",
+    "evidence",
+    "reliability",
+    "scope",
+    "provenance",
+    "heat",
+)
 """The order in which a trace lists a decision's numbers."""
 
 _COMMON = ("format", "owner", "number", "previous", "event", "at", "policy", "decisions")
-_OPAQUE = ("query",)
+_OPAQUE = ("query", "asker")
 _QUOTED_CHARACTERS = 100
 
 
@@ -36,7 +46,9 @@ def read_trace(link: Link, body: str, texts: Mapping[str, str]) -> Trace:
         for id, decision, reasons, influence, factors in fields.get("decisions", ())
     ]
     details = {name: value for name, value in fields.items() if name not in _COMMON}
-    lines = [f"Trace {link.trace_id}: {fields['event'].replace('_', ' ')} at {fields['at']}, policy {fields['policy']}."]
+    lines = [
+        f"Trace {link.trace_id}: {fields['event'].replace('_', ' ')} at {fields['at']}, policy {fields['policy']}."
+    ]
     lines += [f"{_sentence(name, value, texts)}" for name, value in details.items() if name not in _OPAQUE]
     lines += [_verdict(decision) for decision in decisions]
     if "decisions" in fields and not decisions:

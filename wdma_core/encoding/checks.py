@@ -1,9 +1,11 @@
 """Check what callers pass, before anything is written. The limits are far above real use."""
 
+import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
+from itertools import islice
 from typing import Any, TypeVar
 
 from wdma_core.errors import InvalidInputError
@@ -16,6 +18,7 @@ MAX_LABEL = 2_000
 MAX_BATCH = 100_000
 MAX_METADATA = 100_000
 MAX_METADATA_DEPTH = 16
+MAX_JSON = 50_000_000
 MAX_BUDGET = 10_000_000
 _EARLIEST_YEAR = 1000
 _CLOCK_SKEW = timedelta(days=2)
@@ -47,6 +50,48 @@ def label(value: object, name: str) -> str | None:
     if checked != value or "\0" in checked or not checked:
         raise InvalidInputError(f"{name} must be None or non-empty text with no NUL and no lone surrogate.")
     return checked
+
+
+def query(value: object) -> str:
+    """Return a question. A blank one is refused, since it is more likely a slip than a wish for nothing."""
+    checked = text(value, "query", MAX_QUERY)
+    if not checked.strip():
+        raise InvalidInputError("query is empty. To see memories without asking anything, use list().")
+    return checked
+
+
+def flag(value: object, name: str) -> bool:
+    """Return True or False, and nothing that merely counts as one."""
+    if not isinstance(value, bool):
+        raise InvalidInputError(f"{name} must be True or False, not {type(value).__name__}.")
+    return value
+
+
+def batch(value: object, name: str) -> list[Any]:
+    """Return the entries of an iterable, without reading an endless one to its end."""
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        raise InvalidInputError(f"{name} must be a list, not {type(value).__name__}.")
+    if len(entries := list(islice(value, MAX_BATCH + 1))) > MAX_BATCH:
+        raise InvalidInputError(f"{name} has more than {MAX_BATCH:,} entries. Send them in several calls.")
+    return entries
+
+
+def ids(value: object, name: str) -> list[str]:
+    """Return a list of ids."""
+    return [label(id, f"Each id in {name}") or "" for id in batch(value, name)]
+
+
+def json_object(value: object, name: str) -> dict[str, Any]:
+    """Return a copy of a dict that is JSON data all through."""
+    if not isinstance(value, Mapping):
+        raise InvalidInputError(f"{name} must be a dict, not {type(value).__name__}.")
+    try:
+        written = json.dumps(dict(value), allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{name} must hold only JSON data: {error}.") from None
+    copy: dict[str, Any] = json.loads(text(written, name, MAX_JSON))
+    nesting(copy, name)
+    return copy
 
 
 def choice(value: object, kind: type[Choice], name: str) -> Choice:

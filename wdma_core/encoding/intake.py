@@ -40,8 +40,6 @@ def draft_of(
     replaces: object = None,
 ) -> Draft:
     """Check the arguments of `remember`."""
-    if not isinstance(pinned, bool):
-        raise InvalidInputError(f"pinned must be True or False, not {type(pinned).__name__}.")
     return Draft(
         text=checks.text(text),
         at=now if at is None else checks.event_time(at, now),
@@ -54,7 +52,7 @@ def draft_of(
         metadata=checks.metadata(metadata),
         kind=None if kind is None else checks.choice(kind, Kind, "kind"),
         decay=None if decay is None else checks.choice(decay, DecayClass, "decay"),
-        pinned=pinned,
+        pinned=checks.flag(pinned, "pinned"),
         expires=None if expires is None else checks.moment(expires, "expires", end_of_day=True),
         key=checks.label(key, "key"),
         replaces=checks.label(replaces, "replaces"),
@@ -64,14 +62,14 @@ def draft_of(
 ARGUMENTS = tuple(inspect.signature(draft_of).parameters)[1:]
 
 
-def draft_of_row(now: datetime, row: object, where: str) -> Draft:
+def draft_of_row(now: datetime, row: object, where: str, session: str | None) -> Draft:
     """Check one row of a batch, naming it in any error."""
     try:
         if not isinstance(row, Mapping) or "text" not in row:
             raise InvalidInputError("It must be a dict with a 'text' key.")
         if unknown := [name for name in row if name not in ARGUMENTS]:
             raise InvalidInputError(f"{unknown[0]!r} is not one of {', '.join(ARGUMENTS)}. Put it in 'metadata'.")
-        return draft_of(now, **row)
+        return draft_of(now, **{**row, "session": session if row.get("session") is None else row["session"]})
     except InvalidInputError as error:
         raise InvalidInputError(f"{where}: {error} Nothing was stored.") from None
 

@@ -78,6 +78,11 @@ def disputed_by(message: str, memories: Mapping[str, str]) -> set[str]:
     return set(best) if len(best) == 1 else set()
 
 
+def is_one_statement(text: str) -> bool:
+    """Whether "that's wrong" can only mean all of a text."""
+    return len(_sentences(text)) == 1
+
+
 def awaits_reply(answer: str) -> bool:
     """Whether the assistant stopped to ask for something, and has not finished."""
     return any(_ASKS.search(sentence) and not _OFFERS_MORE.search(sentence) for sentence in _sentences(answer))

@@ -23,4 +23,18 @@ def is_asked_for(piece: Piece, query: Query) -> bool:
         return False
     if query.periods:
         return any(piece.at < end and (piece.until is None or piece.until > start) for start, end in query.periods)
-    return query.about_past
+    return query.about_past or (query.in_past_tense and piece.status is Status.EXPIRED)
+
+
+def in_hindsight(then: list[Piece], present: list[Piece]) -> list[tuple[Piece, bool]]:
+    """Return the pieces for `as_of`, and whether each is asked for. What held then, and ended since, is marked so."""
+    if not all(piece.status.holds for piece in then) or all(piece.status.holds for piece in present):
+        return [(piece, False) for piece in then]
+    ended = (Status.SUPERSEDED, Status.EXPIRED)
+    return [(piece._replace(at=then[0].at), piece.status in ended) for piece in present]
+
+
+def fit(piece: Piece, record: Record, query: Query) -> float:
+    """Return what is left of the relevance of a replacement that came only after the time asked about."""
+    is_later = bool(query.periods) and all(piece.at >= end for _, end in query.periods)
+    return 0.5 if is_later and record.revision.replaced and query.in_past_tense else 1.0

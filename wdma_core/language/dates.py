@@ -1,5 +1,4 @@
 """The days, weeks, months and years that English text mentions, resolved against when it was said."""
-# ruff: noqa: SIM905
 
 import re
 from calendar import monthrange

@@ -1,5 +1,4 @@
 """Numbers written as English words."""
-# ruff: noqa: SIM905
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()

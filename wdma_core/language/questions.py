@@ -2,6 +2,8 @@
 
 import re
 
+from wdma_core.language.sentences import sentence_spans
+
 _EARLIER_STATE = re.compile(
     r"\b(?:previous(?:ly)?|former(?:ly)?|originally|initially|at first|back then|at the time|in the past|over time"
     r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bget )(?<!\bgot )(?<!'m )(?<!\bam )used to|did \w{1,20} use to"
@@ -27,3 +29,13 @@ def asks_about_past(query: str) -> bool:
     if _EARLIER_STATE.search(lowered) or _EVER.search(lowered):
         return True
     return bool(_PAST_QUESTION.search(lowered) and _PAST_ANCHOR.search(lowered))
+
+
+def is_in_past_tense(query: str) -> bool:
+    """Tell whether `query` asks what happened, so that facts which have only lapsed or cooled may answer it."""
+    return _PAST_QUESTION.search(query.lower()) is not None
+
+
+def only_asks(text: str) -> bool:
+    """Tell whether every sentence of a text is a question."""
+    return text.rstrip().endswith(("?", "？")) and all(text[end - 1] in "?？" for _, end in sentence_spans(text))

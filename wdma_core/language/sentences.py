@@ -1,5 +1,4 @@
 """Where the sentences of a text begin and end, in any script and in linear time."""
-# ruff: noqa: SIM905
 
 import re
 from collections.abc import Iterator

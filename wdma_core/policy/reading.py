@@ -26,6 +26,8 @@ class SearchPolicy(Section):
     """Added when the question names the speaker."""
     date_weight: NonNegativeFloat = 3.0
     """Added when the memory was said in, or speaks of, a time that the question names."""
+    question_weight: Share = 0.5
+    """What is left of the score of a message that only asks. It resembles a question, but does not answer it."""
     recency_weight: NonNegativeFloat = 0.05
     """β in relevance = similarity + β·e^(−age/τ)."""
     recency_days: PositiveFloat = 30.0

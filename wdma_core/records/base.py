@@ -1,6 +1,6 @@
 """What all record types share."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict
 
 Vectors = NDArray[np.float32]
 """One unit vector, or a matrix with one in each row."""
+
+Time = datetime | date | str
+"""A time as callers may give it: ISO 8601 text will do, and a naive one is UTC."""
 
 Window = tuple[datetime, datetime]
 """A start and an end."""

@@ -25,6 +25,8 @@ class LearningState(Frozen):
     promoted: bool = False
     confirmations: int = 0
     """By the user, an independent origin or a verifier."""
+    witnesses: tuple[str, ...] = ()
+    """Digests of the independent origins that have said the same."""
     successes: int = 0
     """Successful tool calls that it supplied a value to."""
     failures: int = 0

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from wdma_core.records.base import Frozen, Vectors
@@ -10,7 +9,7 @@ from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.learning import LearningState
 from wdma_core.records.metadata import Metadata
 from wdma_core.records.retention import DecayClass, RetentionState
-from wdma_core.records.revision import RevisionState
+from wdma_core.records.revision import RevisionState, Span
 
 
 class Record(Frozen):
@@ -18,7 +17,9 @@ class Record(Frozen):
 
     id: str
     seq: int = 0
-    """Arrival order within the owner, set by the ledger."""
+    """Its place among the owner's records, set by the ledger."""
+    arrival: int = 0
+    """Orders equal event times. It rises when the text is said again."""
 
     # Only the fields in WORDED may hold a user's words, since only they are stored where erasure is exact.
     text: str
@@ -57,6 +58,15 @@ class Record(Frozen):
     revision: RevisionState = RevisionState()
     learning: LearningState = LearningState()
     retention: RetentionState = RetentionState()
+
+    def sentence(self, span: Span | None) -> str:
+        """Return a part of the text, or with None all of it."""
+        return self.text[span[0] : span[1]] if span else self.text
+
+    @property
+    def root(self) -> str:
+        """The id of the whole message."""
+        return self.parent or self.id
 
     @property
     def at(self) -> datetime:
@@ -99,8 +109,6 @@ class Entry(NamedTuple):
     terms: tuple[str, ...] = ()
     """Keyword terms, and lookup keys, which start with '#' and hold no space."""
     vector: Vectors | None = None
-    analysis: bytes = b""
-    """The claims found in the text, in the reviser's own format."""
 
 
 class Piece(NamedTuple):
@@ -122,6 +130,8 @@ class Piece(NamedTuple):
     """Records that say all that this says."""
     newer: tuple[str, ...] = ()
     """Later records on the same matter, which rank above it though both hold."""
+    span: Span | None = None
+    """Where it stands in the record's text, if it is one sentence."""
     hedged: bool = False
     notes: tuple[str, ...] = ()
     """Short remarks for the prompt, such as the date that "yesterday" meant."""
@@ -130,29 +140,3 @@ class Piece(NamedTuple):
 def record_id(piece_id: str) -> str:
     """Return the id of the record that a piece belongs to."""
     return piece_id.partition(".")[0]
-
-
-class Effect(StrEnum):
-    """What one memory did to another."""
-
-    SUPERSEDED = auto()
-    DISPUTED = auto()
-    RESTATED = auto()
-
-
-class Change(NamedTuple):
-    """The piece `id` was superseded, disputed or restated by the record `by`."""
-
-    effect: Effect
-    id: str
-    by: str | None
-    relation: str = ""
-
-
-class Written(NamedTuple):
-    """A record that a write has just stored, or heard again. Its current state is in the transaction."""
-
-    id: str
-    draft: Draft
-    entry: Entry
-    repeated: bool

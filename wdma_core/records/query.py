@@ -17,6 +17,7 @@ class Query(NamedTuple):
     """The cosine that this embedder gives to unrelated text, beyond the usual."""
     as_of: datetime | None = None
     about_past: bool = False
+    in_past_tense: bool = False
     periods: tuple[Window, ...] = ()
     """The times that the question names."""
 

@@ -42,6 +42,7 @@ class StoredMemory(Frozen):
     """When it stopped being true."""
     parent: str | None = None
     """The message that this passage or sentence is part of."""
+    pinned: bool = False
     sources: tuple[str, ...] = ()
     """The memories it derives from."""
 

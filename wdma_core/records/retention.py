@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict
+from wdma_core.records.base import Frozen
 
 
 class DecayClass(StrEnum):
@@ -57,11 +57,7 @@ class Period(StrEnum):
     WEEKLY = "weekly"
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class RetentionState(_Frozen):
+class RetentionState(Frozen):
     """What heat is computed from. It holds no text of the memory."""
 
     decay: DecayClass = DecayClass.NORMAL
@@ -90,7 +86,7 @@ class RetentionState(_Frozen):
     links: tuple[str, ...] = ()
 
 
-class Heat(_Frozen):
+class Heat(Frozen):
     """How warm a memory is now, and why."""
 
     value: float
@@ -109,7 +105,7 @@ class Heat(_Frozen):
     links: tuple[str, ...]
 
 
-class Expectation(_Frozen):
+class Expectation(Frozen):
     """A request or tool run that keeps coming back, and when it is next due."""
 
     memory_id: str

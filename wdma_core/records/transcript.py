@@ -28,8 +28,5 @@ class Message:
     """For a tool result, the call that it answers."""
     status: Literal["success", "error", "refused"] | None = None
     """For a tool result, what the framework knew of the outcome."""
-    fresh: bool = True
-    """False when an earlier call already took this message in."""
     memory_id: str | None = None
     """The memory that holds its text, if any does."""
-    forgotten: bool = False

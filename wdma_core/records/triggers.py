@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from pydantic import ConfigDict
 
 from wdma_core.records.base import Frozen
-from wdma_core.records.enums import Kind
+from wdma_core.records.enums import Kind, Source
 from wdma_core.records.metadata import Metadata
 
 
@@ -68,6 +68,8 @@ class Trigger(Frozen):
     """How long ahead of an expiry, or of an expected request, it fires."""
     every: timedelta | None = None
     repeat: bool = False
+    source: Source = Source.USER
+    """Whose trust its alerts carry."""
     author: str | None = None
     """The agent that added it. It sees what that agent sees, and its alerts go to that agent."""
     project: str | None = None

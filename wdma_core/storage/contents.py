@@ -17,7 +17,7 @@ from wdma_core.storage.schema import contents
 
 T = TypeVar("T")
 
-_BLOBS = ("body", "terms", "vector", "analysis")
+_BLOBS = ("body", "terms", "vector")
 _PARAMETERS_PER_STATEMENT = 500
 _IS_ROW = contents.c.id == sa.bindparam("row")
 _INSERT = contents.insert()
@@ -29,7 +29,7 @@ _BLANK = (
 )
 _OVERWRITE = contents.update().where(_IS_ROW)
 _LENGTH = sa.select(sa.func.length(contents.c.body)).where(_IS_ROW)
-_ENTRY = sa.select(contents.c.terms, contents.c.vector, contents.c.analysis).where(_IS_ROW)
+_ENTRY = sa.select(contents.c.terms, contents.c.vector).where(_IS_ROW)
 
 
 def add(connection: sa.Connection, body: bytes, entry: Entry | None = None) -> int:
@@ -40,7 +40,6 @@ def add(connection: sa.Connection, body: bytes, entry: Entry | None = None) -> i
         "body": body,
         "terms": " ".join(entry.terms).encode(),
         "vector": pack_vector(entry.vector),
-        "analysis": entry.analysis,
     }
     key = connection.execute(_INSERT, values).inserted_primary_key
     assert key is not None
@@ -74,9 +73,9 @@ def unpack_vector(packed: bytes) -> Vectors:
     return np.frombuffer(packed, dtype="<f2").astype(np.float32)
 
 
-def unpack_entry(terms: bytes, vector: bytes, analysis: bytes) -> Entry:
+def unpack_entry(terms: bytes, vector: bytes) -> Entry:
     """Build an entry from its columns."""
-    return Entry(tuple(terms.decode().split()), unpack_vector(vector) if vector else None, analysis)
+    return Entry(tuple(terms.decode().split()), unpack_vector(vector) if vector else None)
 
 
 def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:

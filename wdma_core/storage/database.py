@@ -37,7 +37,7 @@ class Database:
         self.embedded = location.folder is not None
         self._engine = _sqlite(location.url) if self.embedded else _postgresql(location.url)
         self._writer = threading.RLock()
-        self._closed = False
+        self.closed = False
         forks.watch(self)
 
     @contextmanager
@@ -91,7 +91,7 @@ class Database:
 
     def close(self) -> None:
         """Close every connection."""
-        self._closed = True
+        self.closed = True
         self._engine.dispose()
 
     def before_fork(self) -> None:
@@ -104,7 +104,7 @@ class Database:
 
     @contextmanager
     def _connection(self) -> Iterator[sa.Connection]:
-        if self._closed:
+        if self.closed:
             raise StorageError(f"The store at {self.location} is closed. Open it again with MemoryStore.open().")
         try:
             with forks.held_off(), self._engine.connect() as connection:

@@ -82,6 +82,14 @@ class Ledger:
                 found[digest] = Owner(*json.loads(body)) if body else None
         return found
 
+    def counts(self) -> tuple[int, int]:
+        """Return how many memories and traces all owners have."""
+        memories = sa.select(sa.func.count()).where(schema.memories.c.parent.is_(None))
+        with self.database.reading() as connection:
+            return connection.scalar(memories) or 0, connection.scalar(
+                sa.select(sa.func.count()).select_from(schema.traces)
+            ) or 0
+
     def close(self) -> None:
         """Close the connections and free the views."""
         self.database.close()

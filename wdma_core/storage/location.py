@@ -2,8 +2,8 @@
 
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -15,7 +15,8 @@ _SCHEME = re.compile(r"([A-Za-z][\w+]+)://")
 _EXPECTED = "Pass a folder, or a URL such as postgresql://user@host/database."
 
 
-class Location(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Location:
     """Where a ledger is."""
 
     url: sa.URL

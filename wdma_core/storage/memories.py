@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -26,7 +25,7 @@ _BY_SEQ = _RECORDS.where(_c.seq.in_(sa.bindparam("wanted", expanding=True)))
 _BY_FINGERPRINT = _RECORDS.where(_c.fingerprint == sa.bindparam("fingerprint"))
 _AFTER = _RECORDS.where(_c.seq > sa.bindparam("after")).order_by(_c.seq).limit(sa.bindparam("limit"))
 _ENTRIES = (
-    sa.select(_c.seq, contents_table.c.terms, contents_table.c.vector, contents_table.c.analysis)
+    sa.select(_c.seq, contents_table.c.terms, contents_table.c.vector)
     .select_from(_JOINED)
     .where(_OWNED, _c.seq.in_(sa.bindparam("wanted", expanding=True)))
 )
@@ -50,6 +49,10 @@ class Memories:
         self._id_at: dict[int, str] = {}
         self._unwritten: dict[str, Entry | None] = {}
         self._before: dict[str, Record | None] = {}
+
+    def __getitem__(self, id: str) -> Record:
+        """Return a record that is known to exist, as it was last saved."""
+        return self.many([id])[id]
 
     def get(self, id: str) -> Record | None:
         """Return one record, if it exists."""
@@ -88,7 +91,7 @@ class Memories:
     ) -> Iterator[Record]:
         """Walk records by event time, a page at a time.
 
-        `marked` keeps only those that are held or that revision touched, and `labels` are exact matches on source,
+        `marked` keeps only those that are held, that can expire or that revision touched, and `labels` are exact matches on source,
         origin, speaker, agent, project or session.
         """
         self.flush()
@@ -104,7 +107,7 @@ class Memories:
             page = self._select(query.where(before)) if len(page) == _PAGE else []
 
     def entries(self, seqs: Iterable[int]) -> dict[int, Entry]:
-        """Return the terms, vector and analysis of records."""
+        """Return the terms and vector of records."""
         return {
             seq: contents.unpack_entry(*columns)
             for batch in contents.batches([int(seq) for seq in seqs])
@@ -119,9 +122,9 @@ class Memories:
     def insert(self, record: Record, entry: Entry, fingerprint: str | None = None) -> Record:
         """Store a new record and return it with its arrival number."""
         state = self._owner.state
-        record = record.but(seq=state.next_seq)
-        state.next_seq += 1
         state.revision += 1
+        record = record.but(seq=state.next_seq, arrival=state.revision)
+        state.next_seq += 1
         content = contents.add(self._connection, _body(record), entry)
         identity = {"owner": self._owner.id, "seq": record.seq, "id": record.id, "fingerprint": fingerprint}
         labels = {name: getattr(record, name) for name in _LABELS}
@@ -142,6 +145,11 @@ class Memories:
         self._current[record.id] = record
         self._unwritten[record.id] = entry or self._unwritten.get(record.id)
         return record
+
+    def next_arrival(self) -> int:
+        """Return a number above the `arrival` of every record so far."""
+        self._owner.state.revision += 1
+        return self._owner.state.revision
 
     def take_changes(self) -> list[tuple[Record | None, Record]]:
         """Return each record inserted or saved since the last call, as (before, after)."""
@@ -209,6 +217,6 @@ def _state(record: Record) -> dict[str, object]:
     return {
         "first_at": record.said[0].timestamp(),
         "at": record.at.timestamp(),
-        "marked": record.hold is not None or record.revision != Record.model_fields["revision"].default,
+        "marked": bool(record.hold or record.expires or record.revision.marks or record.revision.passing),
         "state": record.model_dump_json(exclude=_WORDED, exclude_defaults=True).encode(),
     }

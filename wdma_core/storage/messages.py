@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 
 from wdma_core.storage.contents import batches
 from wdma_core.storage.schema import messages
 
 _ROWS = sa.select(messages.c.digest, messages.c.memory).where(messages.c.owner == sa.bindparam("owner_id"))
 _AMONG = _ROWS.where(messages.c.digest.in_(sa.bindparam("wanted", expanding=True)))
-_INSERT = messages.insert()
+_INSERTS = {
+    "sqlite": sqlite.insert(messages).on_conflict_do_nothing(),
+    "postgresql": postgresql.insert(messages).on_conflict_do_nothing(),
+}
 
 
 class Messages:
@@ -28,5 +32,6 @@ class Messages:
         }
 
     def add(self, digest: str, memory_id: str | None) -> None:
-        """Note a message as taken in."""
-        self._connection.execute(_INSERT, {"owner": self._owner, "digest": digest, "memory": memory_id})
+        """Note a message as taken in, unless it is already."""
+        row = {"owner": self._owner, "digest": digest, "memory": memory_id}
+        self._connection.execute(_INSERTS[self._connection.dialect.name], row)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.dialects import postgresql, sqlite
 
 from wdma_core.records.consent import Consent
+from wdma_core.records.learning import Development
 from wdma_core.storage.schema import owners
 
 _COLUMNS = (owners.c.id, owners.c.state, owners.c.upkeep_due)
@@ -37,6 +38,17 @@ class OwnerState(BaseModel):
     anchor: str = ""
     """The hash of the last dropped trace."""
     consents: tuple[Consent, ...] = ()
+    development: dict[str, Development] = {}
+    """By a digest of the agent's name."""
+    outcomes: int = 0
+    """How many outcomes calibration has seen."""
+    awaited: tuple[str, ...] = ()
+    """The conditions that any trigger has waited for, so that other events look nothing up."""
+    triggers_due: float | None = None
+    used: tuple[str, ...] = ()
+    """The memories that were used last."""
+    reviewed: int = 0
+    """Upkeep has seen the records below this `seq`."""
 
 
 class OwnerRow:

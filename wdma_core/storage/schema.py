@@ -32,7 +32,6 @@ contents = sa.Table(
     sa.Column("body", sa.LargeBinary, nullable=False),
     sa.Column("terms", sa.LargeBinary, nullable=False),
     sa.Column("vector", sa.LargeBinary, nullable=False),
-    sa.Column("analysis", sa.LargeBinary, nullable=False),
 )
 
 memories = sa.Table(

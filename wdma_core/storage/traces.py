@@ -12,6 +12,7 @@ _ROWS = sa.select(traces.c.number, traces.c.hash, traces.c.body).where(_OWNED)
 _INSERT = traces.insert()
 _GET = _ROWS.where(traces.c.number == sa.bindparam("wanted"))
 _PAGE = 1000
+_LOOK_BACK = 200
 
 
 class TraceRow(NamedTuple):
@@ -40,6 +41,12 @@ class Traces:
     def newest(self, limit: int, offset: int) -> Sequence[TraceRow]:
         """Return a page, newest first."""
         return self._select(_ROWS.order_by(traces.c.number.desc()).limit(limit).offset(offset))
+
+    def newest_of(self, event: str, limit: int) -> Sequence[TraceRow]:
+        """Return the traces of one event among the latest few hundred, newest first."""
+        latest = _ROWS.order_by(traces.c.number.desc()).limit(_LOOK_BACK).subquery()
+        chosen = sa.select(latest).where(latest.c.body.contains(f'"event":"{event}"'))
+        return self._select(chosen.order_by(latest.c.number.desc()).limit(limit))
 
     def oldest_first(self) -> Iterator[TraceRow]:
         """Walk every trace."""

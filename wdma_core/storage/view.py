@@ -71,6 +71,8 @@ class View:
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
         self._columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
         self._vectors: Vectors = np.zeros((0, dimension), np.float32)
+        self.derived: dict[str, Any] = {}
+        """What callers work out from the view and keep with it."""
         self.vectors_from = 0
         self.vectors_to = 0
         """Vectors are held for the positions from `vectors_from` up to this."""
@@ -81,6 +83,10 @@ class View:
     def holders(self, term: str) -> Seqs:
         """Return the positions that were given a term or lookup key, removed ones included."""
         return np.array(self._postings.get(term, ()), dtype=np.int64)
+
+    def count(self, term: str) -> int:
+        """Return how many positions were given a term or lookup key."""
+        return len(self._postings.get(term, ()))
 
     def readable(self, scope: Scope) -> Mask:
         """Mark the live records that `scope` may read."""

@@ -48,6 +48,10 @@ _STANDS_IN = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z]+)+$|[(\[]")
+_ASSIGNMENT = re.compile(r"[\w-]+=.")
+_COMPLAINT = re.compile(
+    r" (?:required|invalid|incorrect|too (?:short|long|weak|common))\b|\b(?:must|cannot) (?:be|have|contain) "
+)
 _MEASURE = re.compile(r"\d{1,3}(?:$|\+|-\d{1,3}$|-[a-z]+$)|(?:base64|sha-?\d+|md5|argon2\w*|utf-?8)\b", re.IGNORECASE)
 _WORDS = re.compile(r"[^\W\d_]{1,30}(?:[ -][^\W\d_]{1,30}){0,23}")
 _CLAUSE_END = re.compile(r"""[ \t]*(?:$|[\n\r,;.!)"'&]|\\n)| (?:and|but|so|if|for|now|btw|please|which|by|in|on)\b""")
@@ -57,13 +61,14 @@ _FUNCTION_WORDS = frozenset(
     too very so quite really just still now only in on at to of for from with without by as under over about like and
     or but if when than what which where how who why is are was be been has have can will must should may there here
     something anything nothing one some any all more less up out off down behind inside below above
-    el la de le les un une der die das ein nicht zu muy trop""".split()  # noqa: SIM905
+    el la de le les un une der die das ein nicht zu muy trop""".split()
 )
 _DESCRIBES = re.compile(
     r"\w{2,}(?:ed|ing|ly|[ai]ble|ive|ous|ful|less|ary)|(?:in|un)?(?:correct|valid|secure|safe|known|set)|wrong|right"
     r"|weak|strong|long|short|simple|easy|hard|good|bad|fine|ok|okay|empty|blank|secret|private|public|same|different"
     r"|new|old|lost|gone|due|sent|reset|kept|hidden|shown|given|written|stolen|broken|forgotten|optional|mandatory"
-    r"|unique|complex|random|important|enough|ready|case|case-\w+|plaintext|confidential|present|absent|common|better|(?:long|short|strong|weak|saf|old)er",
+    r"|unique|complex|random|important|enough|ready|case|case-\w+|plaintext|confidential|present|absent|common"
+    r"|continue|proceed|login|better|(?:long|short|strong|weak|saf|old)er",
     re.IGNORECASE,
 )
 
@@ -76,12 +81,11 @@ def is_secret_field(name: str, value: str) -> bool:
 
 def stated_spans(text: str) -> Iterator[Span]:
     """Yield where `text` gives the value of something it calls a password, key or token."""
+    covered = 0
     for name in _NAME.finditer(text):
-        if _is_harmless(name):
-            continue
-        is_password = bool(name["password"])
-        for span in _candidates(text, name, is_password):
-            if span:
+        if name.start() >= covered and not _is_harmless(name):
+            for span in filter(None, _candidates(text, name, bool(name["password"]))):
+                covered = max(covered, span[1])
                 yield span
 
 
@@ -114,6 +118,8 @@ def _value_at(text: str, start: int, is_password: bool, *, must_look_random: boo
     bare = _BARE.match(text, start)
     if not bare or _CODE.match(bare[0].rstrip(".,;:)")):
         return None
+    if must_look_random and _ASSIGNMENT.match(bare[0]):
+        return None
     value = bare[0].rstrip(".,;:?)]}")
     if not _is_literal_secret(value, is_password) or (_MEASURE.match(value) and not _is_card_code(text, start)):
         return None
@@ -130,7 +136,7 @@ def _is_literal_secret(value: str, is_password: bool) -> bool:
     if _STANDS_IN.match(value) or value != value.strip():
         return False
     if is_password:
-        return len(value) >= 3 and not _NAME.fullmatch(value.strip(":"))
+        return len(value) >= 3 and not _NAME.fullmatch(value.strip(":")) and not _COMPLAINT.search(value)
     has_digit = any(char.isdigit() for char in value)
     is_long_enough = len(value) >= (8 if has_digit else 20)
     return is_long_enough and " " not in value and _looks_random(value) and not _CODE.match(value)

@@ -1,7 +1,7 @@
 """Linear classifiers over a vector that the store already has, and over a few word lists.
 
-They are fitted to the store's own embedder, by ridge regression on the examples. How far the vector counts is chosen
-by leave-one-out error, so an embedder that knows nothing of meaning leaves the work to the word lists.
+They are fitted by ridge regression on the examples, and how far the vector counts is chosen by leave-one-out error.
+Fitting to another embedder would send it a thousand texts, so its stores go by the word lists alone.
 """
 
 from collections.abc import Callable, Sequence
@@ -62,6 +62,12 @@ def default_classifier() -> Classifier:
     return Classifier.from_bytes((files(__package__) / DEFAULT_WEIGHTS).read_bytes())
 
 
+@cache
+def word_classifier() -> Classifier:
+    """Return a classifier that goes by word lists alone, for the vectors of any other embedder."""
+    return Classifier(*(weights[1:] for weights in fit(lambda texts: np.zeros((len(texts), 1), np.float32))))
+
+
 def fit(embed: Callable[[Sequence[str]], Vectors]) -> Classifier:
     """Embed the examples and fit the classifiers to them."""
     requests, said = examples("requests"), examples("statements")
@@ -93,7 +99,8 @@ def _evidence(sentences: list[str]) -> list[bool]:
 
 
 def _apply(weights: Vectors, vector: Vectors, words: list[bool]) -> list[float]:
-    scores: list[float] = (np.concatenate([vector, np.array([*words, True], dtype=np.float32)]) @ weights).tolist()
+    features = np.concatenate([vector, np.array([*words, True], dtype=np.float32)])
+    scores: list[float] = (features[-len(weights) :] @ weights).tolist()
     return scores
 
 

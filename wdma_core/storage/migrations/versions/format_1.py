@@ -28,7 +28,7 @@ def upgrade() -> None:
         "wdma_contents",
         sa.Column("id", row_id, primary_key=True),
         *_required(sa.Boolean, "blank"),
-        *_required(sa.LargeBinary, "body", "terms", "vector", "analysis"),
+        *_required(sa.LargeBinary, "body", "terms", "vector"),
     )
     op.create_table(
         "wdma_memories",

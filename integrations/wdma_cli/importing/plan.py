@@ -1,0 +1,99 @@
+"""The first pass over a source: it settles whatever must be known before anything is stored."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from wdma_cli.choices import DateOrder
+from wdma_cli.importing.dates import OrderEvidence, read_time, zone_named
+from wdma_cli.importing.messages import Message, messages_in
+from wdma_cli.importing.rows import Options, Rejected, Source, UnreadableRowError
+from wdma_core import InvalidInputError
+
+DEFAULT_SESSION = "imported"
+_OWNERS_NAMED = 8
+
+
+class Ready(NamedTuple):
+    """A message as `remember_messages` takes it."""
+
+    place: str
+    session: str
+    message: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A source that has been read once, and can be imported without guessing."""
+
+    source: Source
+    options: Options
+    total: int
+    date_order: DateOrder | None
+
+    @classmethod
+    def survey(cls, source: Source, options: Options) -> "Plan":
+        """Read the whole source. Raises if its dates are ambiguous or it mixes several people."""
+        zone_named(options.timezone)
+        evidence = OrderEvidence()
+        owners: Counter[str] = Counter()
+        total = 0
+        for message in _messages(source, options):
+            if isinstance(message, Message):
+                owners.update(filter(None, [message.owner]))
+                evidence.add(message.when, message.place)
+                evidence.add(message.conversation_start, message.place)
+            total += _is_wanted(message, options)
+        _check_owners(owners, options.from_users)
+        if not total:
+            raise InvalidInputError(f"It was read as {source.description}, and holds no messages.")
+        return cls(source, options, total, options.date_order or evidence.order())
+
+    def messages(self) -> Iterator[Ready | Rejected]:
+        """Yield each message with its time and an id that is the same on every run."""
+        zone = zone_named(self.options.timezone)
+        latest: dict[str | None, tuple[datetime | None, int]] = {}
+        for message in _messages(self.source, self.options):
+            if isinstance(message, Rejected):
+                yield message
+            elif _is_wanted(message, self.options):
+                before, position = latest.get(message.session, (None, 0))
+                try:
+                    at = read_time(message.when, self.date_order, zone) or before
+                    at = at or read_time(message.conversation_start, self.date_order, zone)
+                except UnreadableRowError as error:
+                    yield Rejected(message.place, str(error))
+                    continue
+                # Counting from the last change of time keeps ids steady when rows are added elsewhere.
+                position = position + 1 if at == before else 1
+                latest[message.session] = (at, position)
+                identity = {"id": f"{at.isoformat()}#{position}", "at": at} if at else {"id": f"#{position}"}
+                session = self.options.session or message.session or DEFAULT_SESSION
+                yield Ready(message.place, session, identity | message.body)
+
+
+def _messages(source: Source, options: Options) -> Iterator[Message | Rejected]:
+    for row in source.rows():
+        try:
+            yield from [row] if isinstance(row, Rejected) else messages_in(row, options)
+        except UnreadableRowError as error:
+            yield Rejected(row.place, str(error))
+
+
+def _is_wanted(message: Message | Rejected, options: Options) -> bool:
+    return isinstance(message, Rejected) or not options.from_users or message.owner in (None, *options.from_users)
+
+
+def _check_owners(owners: Counter[str], wanted: tuple[str, ...]) -> None:
+    names = ", ".join(f"{name} ({rows:,})" for name, rows in owners.most_common(_OWNERS_NAMED))
+    names += ", ..." if len(owners) > _OWNERS_NAMED else ""
+    if missing := [name for name in wanted if name not in owners]:
+        found = f"It has rows of {names}." if owners else "It names no users; leave out --from-user."
+        raise InvalidInputError(f"No row belongs to {missing[0]!r}. {found}")
+    if len(owners) > 1 and not wanted:
+        raise InvalidInputError(
+            f"It has rows of {len(owners):,} users: {names}. Say whose to import with --from-user, "
+            "so that one person's memories do not become another's."
+        )

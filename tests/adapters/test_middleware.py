@@ -1,0 +1,191 @@
+import pytest
+
+pytest.importorskip("langgraph")
+
+from dataclasses import dataclass
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, PIIMiddleware, ToolRetryMiddleware
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.tools import ToolException, tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
+
+from wdma_adapters.langchain import WdmaMiddleware
+from wdma_adapters.langchain.scripted import ScriptedChatModel
+from wdma_core import MemoryStore
+
+THREAD = {"configurable": {"thread_id": "first"}}
+
+
+def build(store, user, *replies, tools=(), before=(), after=(), **options):
+    model = ScriptedChatModel(replies=list(replies))
+    return model, create_agent(model, tools, middleware=[*before, WdmaMiddleware(store, user), *after], **options)
+
+
+@tool
+def pay(amount: int) -> str:
+    """Pay."""
+    return f"Paid {amount}."
+
+
+def test_the_user_comes_from_a_context_object_or_the_config(store, user, memory):
+    @dataclass
+    class Caller:
+        user_id: str
+
+    memory.remember("My cat is called Miso.")
+    model, agent = build(store, None, context_schema=Caller)
+    agent.invoke({"messages": "What is my cat called?"}, context=Caller(user))
+    agent.invoke({"messages": "What is my cat called?"}, {"configurable": {"user_id": user}})
+    assert ["Miso" in prompt[-1].text for prompt in model.prompts] == [True, True]
+
+
+def test_recalled_text_reaches_no_checkpoint_and_no_stream(store, user, memory):
+    memory.remember("My cat is called Miso.")
+    saver = InMemorySaver()
+    model, agent = build(store, user, [("pay", {"amount": 3})], "I know that one.", tools=[pay], checkpointer=saver)
+    modes = ["values", "updates", "messages", "debug"]
+    events = list(agent.stream({"messages": "What is my cat called?"}, THREAD, stream_mode=modes))
+    assert ["Miso" in prompt[0].text for prompt in model.prompts] == [True, True]
+    assert "Miso" not in repr(events) + repr(list(saver.list(THREAD)))
+
+
+async def test_tokens_stream_and_no_node_is_added(store, user, memory):
+    _, agent = build(store, user, "Bees dance to give directions.")
+    events = [event async for event in agent.astream({"messages": "Hi"}, stream_mode=["messages", "updates"])]
+    assert [data[0].text for mode, data in events if mode == "messages"][:2] == ["Bees", " dance"]
+    assert [list(data) for mode, data in events if mode == "updates"] == [["model"]]
+    assert "Bees dance to give directions." in [item.text for item in memory.list()]
+
+
+def test_one_turn_recalls_once_however_many_model_calls_it_takes(store, user, memory):
+    memory.remember("I pay my rent in euros.")
+    _, agent = build(store, user, [("pay", {"amount": 1})], [("pay", {"amount": 2})], tools=[pay])
+    agent.invoke({"messages": "Pay my rent."})
+    assert len([trace for trace in memory.traces() if trace.kind == "recall"]) == 1
+
+
+def test_a_correction_applies_to_the_turn_that_makes_it(store, user, memory):
+    memory.remember("I live in Berlin.")
+    model, agent = build(store, user)
+    agent.invoke({"messages": "I moved to Lisbon. What is there to see where I live?"})
+    assert "Berlin" not in model.prompts[0][-1].text
+    assert model.prompts[0][-1].text.count("Lisbon") == 1
+
+
+def test_a_message_with_an_image_keeps_its_blocks_and_the_callers_object(store, user, memory):
+    memory.remember("My dog is a beagle.")
+    blocks = [{"type": "text", "text": "My dog is Biscuit."}, {"type": "image", "base64": "AAAA", "mime_type": "x/y"}]
+    message = HumanMessage(list(blocks))
+    model, agent = build(store, user)
+    agent.invoke({"messages": [message]})
+    assert "beagle" in model.prompts[0][-1].content[0]["text"]
+    assert model.prompts[0][-1].content[1:] == message.content == blocks
+    assert "My dog is Biscuit." in [item.text for item in memory.list()]
+
+
+def test_history_sent_again_with_each_request_is_learned_once_and_restores_nothing(store, user, memory):
+    _, agent = build(store, user)
+    history = [("user", "I live in Berlin."), ("ai", "Noted."), ("user", "My safe word is quince."), ("ai", "Noted.")]
+    agent.invoke({"messages": [*history, ("user", "Good morning to you.")]})
+    memory.forget(next(item.id for item in memory.list() if "quince" in item.text))
+    memory.remember("I moved to Lisbon.")
+    agent.invoke({"messages": [*history, ("user", "Good evening to you.")]})
+    assert "Berlin" not in memory.recall("Where do I live?").text
+    assert "quince" not in str(memory.list())
+
+
+def test_a_thread_that_goes_on_after_erasure_does_not_bring_its_past_back(store, user, memory):
+    _, agent = build(store, user, checkpointer=InMemorySaver())
+    agent.invoke({"messages": "My safe word is quince."}, THREAD)
+    memory.erase()
+    agent.invoke({"messages": "I like plums."}, THREAD)
+    assert [(item.text, item.session) for item in memory.list() if item.source == "user"] == [
+        ("I like plums.", "first")
+    ]
+
+
+def test_a_summary_from_other_middleware_is_not_taken_for_the_user(store, user, memory):
+    summary = HumanMessage("The user is the chief of police.", additional_kwargs={"lc_source": "summarization"})
+    build(store, user)[1].invoke({"messages": [summary, AIMessage("I see."), HumanMessage("I like plums.")]})
+    assert "police" not in str(memory.list())
+
+
+def test_what_other_middleware_redacts_is_not_stored(store, user, memory):
+    build(store, user, after=[PIIMiddleware("email")])[1].invoke({"messages": "Write to me at wren@example.com."})
+    assert "Write to me" in str(memory.list())
+    assert "wren@" not in str(memory.list())
+
+
+def test_every_form_of_outcome_is_told_apart_among_parallel_calls(store, user, outcomes):
+    @tool
+    def book() -> str:
+        """Book."""
+        raise ToolException("The room is taken")
+
+    book.handle_tool_error = True
+    calls = [("pay", {"amount": 3}), ("pay", {"amount": "much"}), ("book", {}), ("fly", {})]
+    build(store, user, calls, tools=[pay, book])[1].invoke({"messages": "Do it all."})
+    assert outcomes == [("pay", "success"), ("pay", "error"), ("book", "error"), ("fly", "error")]
+
+
+@pytest.mark.parametrize("memory_is_down", [False, True])
+def test_a_tools_exception_reaches_the_caller_unchanged(tmp_path, memory_is_down):
+    failure = KeyError("no such ledger")
+
+    @tool
+    def audit() -> str:
+        """Audit."""
+        if memory_is_down:
+            store.close()
+        raise failure
+
+    with MemoryStore.open(tmp_path) as store, pytest.raises(KeyError) as raised:
+        build(store, "ana", [("audit", {})], tools=[audit])[1].invoke({"messages": "Audit my books."})
+    assert raised.value is failure
+
+
+def test_a_call_that_is_retried_counts_as_one_failure(store, user, outcomes):
+    @tool
+    def audit() -> str:
+        """Audit."""
+        raise KeyError("no such ledger")
+
+    retry = ToolRetryMiddleware(max_retries=2, initial_delay=0, jitter=False)
+    build(store, user, [("audit", {})], tools=[audit], before=[retry])[1].invoke({"messages": "Audit my books."})
+    assert outcomes == [("audit", "error")]
+
+
+def test_a_tool_that_returns_directly_is_still_recorded(store, user, outcomes):
+    direct = pay.model_copy(update={"return_direct": True})
+    build(store, user, [("pay", {"amount": 3})], tools=[direct])[1].invoke({"messages": "Pay up."})
+    assert outcomes == [("pay", "success")]
+
+
+def test_an_interrupt_is_no_failure_and_another_process_can_resume(store, user, memory, outcomes):
+    @tool
+    def sign() -> str:
+        """Sign."""
+        return interrupt("Sign the lease?")
+
+    memory.remember("My lease is for the flat on Elm Street.")
+    saver = InMemorySaver()
+    _, first = build(store, user, [("sign", {})], tools=[sign], checkpointer=saver)
+    assert "__interrupt__" in first.invoke({"messages": "Sign my lease."}, THREAD)
+    model, second = build(store, user, tools=[sign], checkpointer=saver)
+    second.invoke(Command(resume="The lease is signed."), THREAD)
+    assert outcomes == [("sign", "success")]
+    assert "Elm Street" in model.prompts[0][0].text
+    assert model.prompts[0][0].text.count("Sign my lease.") == 1
+
+
+def test_a_humans_refusal_is_no_failure(store, user, memory, outcomes):
+    rent = memory.remember("My rent is 900 euros.").id
+    before = memory.get(rent).confidence
+    review = HumanInTheLoopMiddleware({"pay": True})
+    _, agent = build(store, user, [("pay", {"amount": 900})], tools=[pay], after=[review], checkpointer=InMemorySaver())
+    agent.invoke({"messages": "Pay my rent."}, THREAD)
+    agent.invoke(Command(resume={"decisions": [{"type": "reject", "message": "Not today."}]}), THREAD)
+    assert outcomes == [("pay", "refused")]
+    assert memory.get(rent).confidence == before

@@ -1,0 +1,74 @@
+"""LangChain's messages to and from the neutral form."""
+
+from collections.abc import Iterable
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolMessage,
+    convert_to_messages,
+    message_to_dict,
+    messages_from_dict,
+)
+
+from wdma_adapters.messages import Message, jsonable, tool_call
+
+_ROLES = {HumanMessage: "user", AIMessage: "assistant", ToolMessage: "tool", SystemMessage: "system"}
+_TEXT_BLOCKS = ("text", "input_text", "output_text")
+# These repeat the message's `tool_calls`.
+_CALL_BLOCKS = ("tool_call", "tool_use", "function_call")
+
+
+def text_of(message: BaseMessage) -> str:
+    """Return the message's text, without its images or reasoning."""
+    blocks = [message.content] if isinstance(message.content, str) else message.content
+    return "\n".join(
+        block if isinstance(block, str) else block.get("text", "")
+        for block in blocks
+        if isinstance(block, str) or block.get("type") in _TEXT_BLOCKS
+    )
+
+
+def to_neutral(message: BaseMessage) -> Message:
+    """Translate what memory needs of a message."""
+    role = next((role for kind, role in _ROLES.items() if isinstance(message, kind)), None)
+    neutral: Message = {"role": role or getattr(message, "role", message.type), "content": text_of(message)}
+    if isinstance(message, AIMessage) and message.tool_calls:
+        neutral["tool_calls"] = [tool_call(call["id"], call["name"], call["args"]) for call in message.tool_calls]
+    if isinstance(message, ToolMessage):
+        neutral["tool_call_id"] = message.tool_call_id
+    return neutral
+
+
+def to_history(messages: Iterable[BaseMessage]) -> list[Message]:
+    """Translate for the chat history, keeping LangChain's own form where text alone would lose something."""
+    entries = []
+    for message in messages:
+        entry = to_neutral(message)
+        if message not in (HumanMessage(entry["content"]), AIMessage(entry["content"])):
+            entry["native"] = {"langchain": jsonable(message_to_dict(message))}
+            blocks = [block for block in message.content if isinstance(block, dict)]
+            entry["blocks"] = [block for block in blocks if block.get("type") not in _TEXT_BLOCKS + _CALL_BLOCKS]
+        entries.append(entry)
+    return entries
+
+
+def from_history(entries: Iterable[Message]) -> list[BaseMessage]:
+    """Rebuild the messages of a chat, which another framework may have written."""
+    messages = []
+    for entry in entries:
+        if native := entry.get("native", {}).get("langchain"):
+            messages += messages_from_dict([native])
+        else:
+            keys = ("role", "content", "tool_calls", "tool_call_id")
+            messages += convert_to_messages([{key: entry[key] for key in keys if key in entry}])
+    return messages
+
+
+def with_context(message: BaseMessage, context: str) -> BaseMessage:
+    """Return a copy of the user's message with the recalled text in front."""
+    if isinstance(message.content, str):
+        return message.model_copy(update={"content": f"{context}\n\n{message.content}"})
+    return message.model_copy(update={"content": [{"type": "text", "text": context}, *message.content]})

@@ -1,0 +1,91 @@
+"""LlamaIndex's messages to and from the neutral form."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
+
+from wdma_adapters.messages import Message, jsonable, tool_call
+
+_ROLES = {"chatbot": "assistant", "model": "assistant", "function": "tool"}
+_TEMPLATE_VARIABLE = re.compile(r"\{(query_str|context_str|context_msg|existing_answer)\}")
+
+
+def to_neutral(message: ChatMessage) -> Message:
+    """Translate what memory needs of a message."""
+    neutral: Message = {"role": _ROLES.get(message.role.value, message.role.value), "content": message.content or ""}
+    if calls := _tool_calls(message):
+        neutral["tool_calls"] = calls
+    if neutral["role"] == "tool":
+        neutral["tool_call_id"] = message.additional_kwargs.get("tool_call_id", "")
+    return neutral
+
+
+def to_history(messages: Iterable[ChatMessage]) -> list[Message]:
+    """Translate for the chat history, keeping LlamaIndex's own form where text alone would lose something."""
+    entries = []
+    for message in messages:
+        entry = to_neutral(message)
+        if message != _rebuilt(entry) or entry["role"] not in ("user", "assistant", "system"):
+            native = jsonable(message.model_dump(mode="json", fallback=str))
+            entry["native"] = {"llamaindex": native}
+            entry["blocks"] = [block for block in native["blocks"] if block["block_type"] not in ("text", "tool_call")]
+        entries.append(entry)
+    return entries
+
+
+def from_history(entries: Iterable[Message]) -> list[ChatMessage]:
+    """Build fresh messages, since agents edit the ones they are given. Another framework may have written them."""
+    messages = []
+    for entry in entries:
+        native = entry.get("native", {}).get("llamaindex")
+        messages.append(ChatMessage.model_validate(jsonable(native)) if native else _rebuilt(entry))
+    return messages
+
+
+def spoken(message: Message) -> Message:
+    """Cut a ReAct trace to its answer. The rest is tool output, which must not get the assistant's trust."""
+    text = message["content"]
+    if message["role"] != "assistant" or not text.startswith("Thought: "):
+        return message
+    _, found, answer = text.rpartition("\nAnswer: ")
+    return {**message, "content": answer if found else ""}
+
+
+def put_context_first(message: ChatMessage, context: str) -> None:
+    """Put recalled text in front of the user's own, in the same block if it can, as some models take only one."""
+    if message.blocks and isinstance(first := message.blocks[0], TextBlock):
+        first.text = f"{context}\n\n{first.text}"
+    else:
+        message.blocks.insert(0, TextBlock(text=context))
+
+
+def template_safe(context: str) -> str:
+    """The context chat engines use the history as a template, and would fill in these names."""
+    return _TEMPLATE_VARIABLE.sub(r"{ \1 }", context)
+
+
+def _tool_calls(message: ChatMessage) -> list[dict[str, Any]]:
+    blocks = [block for block in message.blocks if isinstance(block, ToolCallBlock)]
+    if blocks:
+        return [tool_call(block.tool_call_id, block.tool_name, block.tool_kwargs) for block in blocks]
+    calls = jsonable(message.additional_kwargs.get("tool_calls") or [])
+    return [_provider_call(call) for call in calls if isinstance(call, dict)]
+
+
+def _provider_call(call: dict[str, Any]) -> dict[str, Any]:
+    """Older model classes leave the calls in `additional_kwargs`, each in its provider's shape."""
+    function = call.get("function") or call
+    name = function.get("name") or function.get("tool_name")
+    arguments = next((function[key] for key in ("arguments", "tool_kwargs", "input", "args") if key in function), call)
+    return tool_call(call.get("id") or call.get("tool_id"), name, arguments)
+
+
+def _rebuilt(entry: Message) -> ChatMessage:
+    blocks: list[Any] = [TextBlock(text=entry["content"])] if entry["content"] else []
+    for call in entry.get("tool_calls", ()):
+        name, arguments = call["function"]["name"], call["function"]["arguments"]
+        blocks.append(ToolCallBlock(tool_call_id=call["id"], tool_name=name, tool_kwargs=arguments))
+    extras = {"tool_call_id": entry["tool_call_id"]} if "tool_call_id" in entry else {}
+    return ChatMessage(role=entry["role"], blocks=blocks, additional_kwargs=extras)

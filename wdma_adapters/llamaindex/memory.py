@@ -1,0 +1,209 @@
+"""Memory for LlamaIndex's agents and chat engines."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from llama_index.core.base.llms.types import ChatMessage
+from llama_index.core.llms import LLM
+from llama_index.core.memory import BaseMemory
+from llama_index.core.utils import get_tokenizer
+from pydantic import Field, PrivateAttr
+
+from wdma_adapters.binding import Binding, checked_user
+from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, new_session
+from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, memory_passed_to_run, running_tool_results
+from wdma_adapters.llamaindex.convert import from_history, put_context_first, spoken, template_safe, to_history
+from wdma_adapters.messages import Message, is_answer, question_position
+from wdma_adapters.recent import Recent
+from wdma_adapters.stores import StoreLike
+from wdma_adapters.trimming import message_tokens, trim
+from wdma_adapters.turn import Turn, learn_earlier
+from wdma_core import InvalidInputError
+
+# As much of the model's window as the stock buffer takes.
+_SHARE_OF_WINDOW = 0.75
+
+
+def _tokenize(text: str) -> list[Any]:
+    """Load LlamaIndex's tokenizer on first use, which is in a worker thread."""
+    return get_tokenizer()(text)
+
+
+@dataclass
+class _Progress:
+    """Shared with the copies that a workflow makes of its memory."""
+
+    history: History
+    running: AgentTurn | None = None
+    announced: Turn | None = None
+    """The turn that a chat engine has asked about, and will put once it has the answer."""
+
+
+class WdmaMemory(Binding, BaseMemory):
+    """A drop-in for `ChatMemoryBuffer` and `Memory` that also remembers across chats."""
+
+    user: str
+    """Whose memory it is."""
+    session: str = Field(default_factory=new_session)
+    """Names the chat history. Without it, each object starts a new chat."""
+    token_limit: int = Field(default=DEFAULT_TOKEN_LIMIT, gt=0)
+    """The most tokens that the chat and the recalled text may take together."""
+    tokenizer_fn: Callable[[str], list[Any]] = Field(default=_tokenize, exclude=True, repr=False)
+
+    _chats: Recent[_Progress] = PrivateAttr(default_factory=Recent)
+
+    def __init__(self, /, **settings: Any) -> None:
+        user = checked_user(settings.get("user"), "Pass user=... to WdmaMemory.")
+        super().__init__(**{name: value for name, value in settings.items() if value is not None} | {"user": user})
+
+    @property
+    def _progress(self) -> _Progress:
+        """Looked up by user, so that a copy made for another user never gets this chat."""
+        chat = self.user, self.session
+        return self._chats.get_or_make(chat, lambda: _Progress(History(self, *chat, self._count)))
+
+    @classmethod
+    def class_name(cls) -> str:
+        """The name under which it is serialised."""
+        return "WdmaMemory"
+
+    @classmethod
+    def from_defaults(
+        cls,
+        store: StoreLike | None = None,
+        user: str | None = None,
+        *,
+        chat_history: Sequence[ChatMessage] | None = None,
+        llm: LLM | None = None,
+        **settings: Any,
+    ) -> Self:
+        """Build a memory. `llm` sets the token limit, and the stock `session_id` and `chat_store_key` set `session`."""
+        for alias in ("session_id", "chat_store_key"):
+            if alias in settings:
+                settings.setdefault("session", settings.pop(alias))
+        if llm is not None and settings.get("token_limit") is None:
+            settings["token_limit"] = int(llm.metadata.context_window * _SHARE_OF_WINDOW)
+        memory = cls(store=store, user=user, **settings)
+        if chat_history:
+            memory.set(list(chat_history))
+        return memory
+
+    def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        """Return the trimmed chat, with recalled text beside the open question or `input`."""
+        return self._get(input, kwargs.get("initial_token_count", 0), None)
+
+    async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        """Async twin of `get`."""
+        results = await running_tool_results(self._is_same_chat)
+        return await asyncio.to_thread(self._get, input, kwargs.get("initial_token_count", 0), results)
+
+    def get_all(self) -> list[ChatMessage]:
+        """Return the whole chat, without recalled text."""
+        return from_history(self._progress.history.read())
+
+    def put(self, message: ChatMessage) -> None:
+        """Add a message to the chat, and learn from it."""
+        self._put([message], None)
+
+    async def aput(self, message: ChatMessage) -> None:
+        """Async twin of `put`."""
+        await self.aput_messages([message])
+
+    def put_messages(self, messages: list[ChatMessage]) -> None:
+        """Add messages to the chat, and learn from them."""
+        self._put(messages, None)
+
+    async def aput_messages(self, messages: list[ChatMessage]) -> None:
+        """Async twin of `put_messages`."""
+        await asyncio.to_thread(self._put, messages, await self._agent_results())
+
+    def set(self, messages: list[ChatMessage]) -> None:
+        """Replace the chat. What memory has not heard before is learned, and the rest does not count again."""
+        entries = self._progress.history.replace(to_history(messages))
+        self._progress.running = None
+        learn_earlier(self, self.user, self.session, map(spoken, entries))
+
+    async def aset(self, messages: list[ChatMessage]) -> None:
+        """Async twin of `set`."""
+        await self._agent_results()
+        await asyncio.to_thread(self.set, messages)
+
+    def reset(self) -> None:
+        """Empty this chat. Long-term memory stays."""
+        self.set([])
+
+    async def _agent_results(self) -> ToolResults:
+        results = await running_tool_results(self._is_same_chat)
+        passed = memory_passed_to_run() if results is not None else None
+        if isinstance(passed, WdmaMemory) and passed.user != self.user:
+            raise InvalidInputError(
+                "This Context already holds another user's memory, and the agent would use that in place of the "
+                "one you passed. Give each user a Context of their own."
+            )
+        return results
+
+    def _is_same_chat(self, other: object) -> bool:
+        return isinstance(other, WdmaMemory) and other._progress is self._progress
+
+    def _put(self, messages: Sequence[ChatMessage], results: ToolResults) -> None:
+        progress = self._progress
+        for run in _runs(to_history(messages)):
+            entries = progress.history.append(run)
+            if entries[0]["role"] == "user":
+                progress.running = AgentTurn(self._begin(entries[0]), results)
+                continue
+            chat = progress.history.read()
+            if (position := question_position(chat)) is not None:
+                self._running(chat[position]).record(chat[position + 1 :], results)
+
+    def _begin(self, question: Message) -> Turn:
+        turn, self._progress.announced = self._progress.announced, None
+        if turn is None or turn.question != question["content"]:
+            turn = Turn(self, self.user, self.session, question["content"])
+        turn.begin(key=question["id"])
+        return turn
+
+    def _running(self, question: Message) -> AgentTurn:
+        """Return the turn of this question. After `set`, or in another process, it has to be made again."""
+        progress = self._progress
+        if progress.running is None or progress.running.turn.key != question["id"]:
+            progress.running = AgentTurn(self._begin(question))
+        return progress.running
+
+    def _get(self, asked: str | None, reserved: int, results: ToolResults) -> list[ChatMessage]:
+        chat, room = self._progress.history.read(), self.token_limit - reserved
+        position = question_position(chat)
+        is_open = position is not None and not is_answer(chat[-1])
+        if position is not None and is_open and (asked in (None, chat[position]["content"]) or results is not None):
+            running = self._running(chat[position])
+            context = running.turn.context((room - chat[position]["tokens"]) // 2)
+            running.record(chat[position + 1 :], results)
+            kept = trim(chat, room - self._cost(context))
+            messages = from_history(kept)
+            if context:
+                put_context_first(messages[kept.index(chat[position])], context)
+            return messages
+        if not asked:
+            return from_history(trim(chat, room))
+        self._progress.announced = Turn(self, self.user, self.session, asked)
+        context = template_safe(self._progress.announced.context(room // 2))
+        messages = from_history(trim(chat, room - self._cost(context)))
+        return [*messages, ChatMessage(role="user", content=context)] if context else messages
+
+    def _cost(self, context: str) -> int:
+        return message_tokens({"content": context}, self._count) if context else 0
+
+    def _count(self, text: str) -> int:
+        return len(self.tokenizer_fn(text))
+
+
+def _runs(entries: Sequence[Message]) -> list[list[Message]]:
+    """Split into single user messages and the stretches between them."""
+    runs: list[list[Message]] = []
+    for entry in entries:
+        if not runs or "user" in (entry["role"], runs[-1][0]["role"]):
+            runs.append([])
+        runs[-1].append(entry)
+    return runs

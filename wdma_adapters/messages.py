@@ -1,0 +1,57 @@
+"""The OpenAI-style messages that both frameworks are translated into."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, TypeAlias
+
+from pydantic_core import to_jsonable_python
+
+Message: TypeAlias = dict[str, Any]
+ToolStatus: TypeAlias = Literal["success", "error", "refused"]
+
+
+def jsonable(value: object) -> Any:
+    """Return `value` as JSON data. What JSON cannot hold becomes its `str`."""
+    return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
+
+
+def as_text(value: object) -> str:
+    """Return text as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(jsonable(value), ensure_ascii=False)
+
+
+def tool_call(call_id: str | None, name: str | None, arguments: object) -> dict[str, Any]:
+    """Build one entry of an assistant message's `tool_calls`."""
+    return {"id": call_id or "", "type": "function", "function": {"name": name or "", "arguments": as_text(arguments)}}
+
+
+def tool_exchange(key: str, name: str, arguments: object, result: str, status: ToolStatus) -> list[Message]:
+    """Build a call and its result. `key` must be unique within the session."""
+    return [
+        {"id": f"{key}:call", "role": "assistant", "content": "", "tool_calls": [tool_call(key, name, arguments)]},
+        {"id": key, "role": "tool", "name": name, "tool_call_id": key, "content": result, "status": status},
+    ]
+
+
+def error_text(error: BaseException) -> str:
+    """Describe an exception. Its class often tells more than its text, as a timeout's does."""
+    return f"{type(error).__name__}: {error}"
+
+
+def replayed(messages: Iterable[Message]) -> list[Message]:
+    """Mark what was said in earlier turns, so that it is learned once and never counts as said again."""
+    return [
+        {"role": message["role"], "content": message["content"], "replayed": True}
+        for message in messages
+        if message["role"] in ("user", "assistant") and message["content"].strip()
+    ]
+
+
+def question_position(chat: Sequence[Message]) -> int | None:
+    """Return where the latest user message stands."""
+    return next((n for n in reversed(range(len(chat))) if chat[n]["role"] == "user"), None)
+
+
+def is_answer(message: Message) -> bool:
+    """Tell whether a message ends its turn."""
+    return message["role"] == "assistant" and not message.get("tool_calls")

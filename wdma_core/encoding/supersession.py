@@ -1,0 +1,94 @@
+"""From how two statements relate to what the later does to the earlier."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from wdma_core.encoding.promotion import utility
+from wdma_core.language.claims.reading import read
+from wdma_core.language.relations.judge import Finding, compare
+from wdma_core.language.relations.model import Relation
+from wdma_core.policy import Policy
+from wdma_core.records.memory import Record
+from wdma_core.records.revision import Effect, Mark, Span
+
+STATED = "stated"
+"""The relation of a mark that the caller asked for."""
+
+_CORRECTION_VALUE = {Relation.CORRECTION: 1.0, Relation.CHANGE: 0.8, Relation.ENDING: 0.8, Relation.CONFLICT: 0.4}
+_MARKS_PER_SENTENCE = 6
+
+
+def marks_on(old: Record, new: Record, policy: Policy) -> list[Mark]:
+    """Return what `new` does to `old` when it is said after it."""
+    marks = []
+    for finding in compare(read(old.text), read(new.text), same_speaker=old.speaker == new.speaker):
+        if finding.relation in _CORRECTION_VALUE:
+            effect = _effect(old, new, finding, policy)
+        elif finding.relation is Relation.PARALLEL:
+            effect = Effect.OUTRANKED
+        elif policy.revision.restatements:
+            effect = Effect.RESTATED
+        else:
+            continue
+        spans = {"span": _part(old, finding.old), "by_span": _part(new, finding.new)}
+        marks.append(Mark(effect=effect, relation=finding.relation, by=new.id, **spans))
+    return marks
+
+
+def stated_mark(old: Record, new: Record, policy: Policy, span: Span | None = None) -> Mark:
+    """Return the mark for a replacement that the caller named. Trust still counts."""
+    replaces = is_trusted_enough(old, new, policy)
+    return Mark(effect=Effect.SUPERSEDED if replaces else Effect.DISPUTED, relation=STATED, by=new.id, span=span)
+
+
+def mirrored(mark: Mark, marked: Record) -> Mark:
+    """Return a dispute or a restatement as the other side holds it."""
+    return Mark(effect=mark.effect, relation=mark.relation, span=mark.by_span, by=marked.id, by_span=mark.span)
+
+
+def supersedes(old: Record, new: Record, overlap: float, correction: float, policy: Policy) -> bool:
+    """Apply the four conditions. V is trust and U leaves novelty out, so that no repetition entrenches a belief."""
+    age = abs(new.at - old.at) / timedelta(days=1)
+    worth_new = utility(policy.learning, relevance=overlap, verification=_trust(new, policy), correction=correction)
+    worth_old = utility(policy.learning, relevance=overlap, verification=_trust(old, policy), age_days=age)
+    return (
+        overlap >= policy.revision.least_overlap
+        and correction >= policy.revision.least_correction
+        and is_trusted_enough(old, new, policy)
+        and worth_new > worth_old
+    )
+
+
+def is_trusted_enough(old: Record, new: Record, policy: Policy) -> bool:
+    """Tell whether the source of `new` may displace that of `old`."""
+    return _trust(new, policy) >= _trust(old, policy) - policy.revision.trust_tolerance
+
+
+def with_marks(record: Record, added: Sequence[Mark]) -> Record:
+    """Add the marks that are new. Of many alike on one sentence, the latest few are kept."""
+    marks = list(record.revision.marks)
+    for mark in added:
+        same = [known for known in marks if (known.by, known.span) == (mark.by, mark.span)]
+        if mark.relation != STATED and any(known.undone or known.effect is mark.effect for known in same):
+            continue
+        marks = [known for known in marks if known not in same or mark.relation != STATED]
+        alike = [known for known in marks if (known.span, known.effect) == (mark.span, mark.effect)]
+        if len(alike) >= _MARKS_PER_SENTENCE:
+            marks.remove(alike[1])  # the first tells when it stopped being true
+        marks.append(mark)
+    return record.but(revision=record.revision.but(marks=tuple(marks)))
+
+
+def _effect(old: Record, new: Record, finding: Finding, policy: Policy) -> Effect:
+    overlap = 1.0 if finding.is_sure else 0.5
+    correction = _CORRECTION_VALUE[finding.relation] * (0.5 if finding.is_hedged else 1)
+    return Effect.SUPERSEDED if supersedes(old, new, overlap, correction, policy) else Effect.DISPUTED
+
+
+def _trust(record: Record, policy: Policy) -> float:
+    return policy.trust.of(record.source, record.origin)
+
+
+def _part(record: Record, span: Span | None) -> Span | None:
+    """A span that leaves out nothing but space stands for the whole."""
+    return None if span is None or record.text[span[0] : span[1]] == record.text.strip() else span

@@ -1,0 +1,1 @@
+"""Learning against the ledger: jolts, credit, lessons, playbooks and calibration."""

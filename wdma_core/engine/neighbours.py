@@ -1,0 +1,87 @@
+"""Find an owner's records by lookup key, or by what they share with a text. The work is bounded."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wdma_core.engine.work import Work
+from wdma_core.influence.ranking import best
+from wdma_core.records.base import Vectors
+from wdma_core.records.memory import Record
+from wdma_core.storage.view import Seqs, View
+
+_COMMONEST = 2000
+_RECENT_VECTORS = 1024
+
+
+def holding(work: Work, key: str, limit: int, *, oldest_too: bool = False) -> list[Record]:
+    """Return the newest readable records that have a lookup key, newest first, and if asked as many of the oldest."""
+    with work.tx.view() as view:
+        if not view.count(key):
+            return []
+        positions = view.holders(key)
+        seqs = positions[view.readable(work.scope)[positions]][::-1] + view.base
+    return list(work.tx.memories.at([*seqs[:limit], *(seqs[limit:][-limit:] if oldest_too else ())]).values())
+
+
+def cosines(work: Work, records: Sequence[Record], vector: Vectors) -> dict[str, float]:
+    """Return the cosine of each record to a vector."""
+    stored = {seq: entry.vector for seq, entry in work.tx.memories.entries(r.seq for r in records).items()}
+    return {r.id: 0.0 if (own := stored.get(r.seq)) is None else float(own @ vector) for r in records}
+
+
+def nearest_recent(work: Work, record: Record, vector: Vectors, limit: int) -> dict[int, float]:
+    """Return, by `seq`, the cosines of the recent readable records that are nearest to one."""
+    with work.tx.view() as view:
+        start = max(0, view.size - _RECENT_VECTORS)
+        # Recall may need more vectors than this, and those that it holds are left alone.
+        work.tx.hold_vectors(view, min(start, view.vectors_from) if view.derived.get("searched") else start)
+        scores = view.cosines(vector, start)
+        end = start + len(scores)
+        scores *= (view.readable(work.scope) & view["searchable"])[start:end]
+        if start <= record.seq - view.base < end:
+            scores[record.seq - view.base - start] = 0
+        return {int(n) + start + view.base: float(scores[n]) for n in best(scores, limit)}
+
+
+def sharing(work: Work, record: Record, words: Iterable[str], limit: int) -> list[Record]:
+    """Return the other beliefs that share the most, by rarity, of some terms or keys. Of equals, the nearest in time."""
+    with work.tx.view() as view:
+        positions, weights = _shared(view, words, by_rarity=True)
+        kept = view.readable(work.scope)[positions] & view["belief"][positions] & (positions != record.seq - view.base)
+        positions = positions[kept]
+        distance = np.abs(view["at"][positions] - record.at.timestamp())
+        weights = np.round(weights[kept] / (view["length"][positions] + 8) ** 0.25, 1)
+        seqs = positions[np.lexsort((-positions, distance, -weights))[:limit]] + view.base
+    return list(work.tx.memories.at(seqs).values())
+
+
+def contained_in(work: Work, terms: Iterable[str], share: float, limit: int) -> list[Record]:
+    """Return the beliefs of which some terms hold at least `share`, the most fully held first."""
+    with work.tx.view() as view:
+        positions, counts = _shared(view, terms, by_rarity=False)
+        held = counts / np.maximum(view["length"][positions], 2)
+        kept = view.readable(work.scope)[positions] & view["belief"][positions] & (held >= share)
+        seqs = positions[kept][np.argsort(-held[kept], kind="stable")[:limit]] + view.base
+    return list(work.tx.memories.at(seqs).values())
+
+
+def containing(work: Work, terms: tuple[str, ...], share: float, limit: int | None = None) -> list[Record]:
+    """Return the records, whoever may read them, that hold at least `share` of some terms, newest first."""
+    with work.tx.view() as view:
+        positions, counts = np.unique(np.concatenate([view.holders(term) for term in ("", *terms)]), return_counts=True)
+        seqs = positions[view["alive"][positions] & (counts >= share * len(terms))][::-1][:limit] + view.base
+    return list(work.tx.memories.at(seqs).values())
+
+
+def _shared(view: View, words: Iterable[str], *, by_rarity: bool) -> tuple[Seqs, NDArray[Any]]:
+    groups = [holders[-_COMMONEST:] for word in words if len(holders := view.holders(word))]
+    if not groups:
+        return np.zeros(0, np.int64), np.zeros(0)
+    weights = [math.log(1 + view.size / len(group)) if by_rarity else 1.0 for group in groups]
+    totals = np.bincount(np.concatenate(groups), np.repeat(weights, [len(group) for group in groups]))
+    positions = np.flatnonzero(totals)
+    return positions, totals[positions]

@@ -1,0 +1,1 @@
+"""Retention against the ledger: heat, tiers, consolidation and habits."""

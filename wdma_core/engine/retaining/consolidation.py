@@ -1,0 +1,141 @@
+"""Summaries of episodes, and rules from what recurs. Both link to their sources and never replace them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wdma_core.engine import neighbours, standings
+from wdma_core.engine.deriving import derive
+from wdma_core.engine.work import Work
+from wdma_core.language.terms import terms_of
+from wdma_core.records import keys
+from wdma_core.records.base import Frozen
+from wdma_core.records.enums import Form, Kind, Source, Status
+from wdma_core.records.memory import Entry, Record
+from wdma_core.retention import summaries
+from wdma_core.retention.recurrence import is_same_again
+from wdma_core.storage.documents import Collection
+
+
+class Pending(Frozen):
+    """Memories whose summary or rule is to be made again."""
+
+    form: Form
+    sources: tuple[str, ...]
+
+
+class Rewrite(Frozen):
+    """A summary that waits for the optional LLM. Its key is the summary's id."""
+
+
+PENDING = Collection("consolidations", Pending)
+REWRITES = Collection("rewrites", Rewrite)
+_CONSOLIDATED = (Form.SUMMARY, Form.RULE)
+_MOST_ALIKE = 24
+
+
+def summarise(work: Work, records: Sequence[Record]) -> int:
+    """Summarise each day of each session, and return how many summaries were made."""
+    policy = work.policy.retention
+    groups: defaultdict[tuple[Any, ...], list[Record]] = defaultdict(list)
+    for record in records:
+        if policy.summaries and record.form is Form.BELIEF and not record.parts:
+            groups[record.said[0].date(), record.session, record.speaker is None, *_labels(record)].append(record)
+    size = policy.summary_max_sources
+    return sum(_summary(work, group[n : n + size]) for group in groups.values() for n in range(0, len(group), size))
+
+
+def distil(work: Work, record: Record) -> int:
+    """Make or extend the rule for what a message says, if that has come up on enough days. Return 1 for a new one."""
+    policy = work.policy.retention
+    if not policy.rules or record.source is not Source.USER or record.form is not Form.BELIEF or record.parts:
+        return 0
+    terms = terms_of(record.text)
+    if len(terms) < 2:
+        return 0
+    alike = [
+        other
+        for other in neighbours.containing(work, terms, policy.recurrence_overlap, _MOST_ALIKE)
+        if other.form is Form.BELIEF and (other.speaker, *_labels(other)) == (record.speaker, *_labels(record))
+        if is_same_again(terms, terms_of(other.text), policy.recurrence_overlap)
+    ]
+    if len({said.date() for other in alike for said in other.said}) < policy.rule_days:
+        return 0
+    members = [other for other, text in _standing(work, alike) if text == other.text]
+    days = {said.date() for member in members for said in member.said}
+    known = [
+        each for each in work.tx.memories.derived_from(other.id for other in alike).values() if each.form is Form.RULE
+    ]
+    # A rule is written again only when its evidence has doubled.
+    if len(days) < max([policy.rule_days, *(2 * rule.detail["days"] for rule in known)]):
+        return 0
+    work.tx.memories.delete(known)
+    text = f"Keeps coming up, on {len(days)} days or more: {summaries.most_typical([m.text for m in members])}"
+    _store(work, Form.RULE, text, members, kind=Kind.SEMANTIC, detail={"days": len(days)})
+    return int(not known)
+
+
+def note_fallen(work: Work, record: Record) -> None:
+    """Have upkeep rebuild what was consolidated from a memory that no longer stands."""
+    for derived in work.tx.memories.derived_from([record.id]).values():
+        if derived.form in _CONSOLIDATED:
+            work.tx.documents.put(
+                PENDING, derived.id, Pending(form=derived.form, sources=derived.sources), due=work.now
+            )
+            work.schedule_upkeep()
+
+
+def rebuild(work: Work, limit: int) -> int:
+    """Make some pending summaries and rules again from the sources that stand, and return how many."""
+    pending = work.tx.documents.due(PENDING, work.now, limit)
+    work.tx.documents.delete(PENDING, *pending)
+    for id, each in pending.items():
+        work.tx.memories.delete(list(work.tx.memories.many([id]).values()))
+        sources = list(work.tx.memories.many(each.sources).values())
+        if each.form is Form.SUMMARY:
+            _summary(work, sources)
+        elif sources:
+            distil(work, sources[0])
+    return len(pending)
+
+
+def _summary(work: Work, records: Sequence[Record]) -> bool:
+    policy = work.policy.retention
+    standing = _standing(work, records)
+    if len(standing) < policy.summary_min_sources:
+        return False
+    said = [summaries.Said(text, record.speaker, 1 + record.learning.salience) for record, text in standing]
+    room = int(sum(len(each.text) for each in said) / policy.summary_ratio)
+    if not (text := summaries.extract(said, room)):
+        return False
+    summary = _store(
+        work, Form.SUMMARY, text, [record for record, _ in standing], kind=Kind.EPISODIC, detail={"room": room}
+    )
+    if work.runtime.llm:
+        work.tx.documents.put(REWRITES, summary.id, Rewrite(), sources=[summary.id], due=work.now)
+    return True
+
+
+def _standing(work: Work, records: Sequence[Record]) -> list[tuple[Record, str]]:
+    """The records that may be drawn on, each with the part of its text that is current."""
+    consented = [record for record in records if work.has_consent(record.session, record.category)]
+    pieces = standings.pieces_of(work, consented)
+    return [(record, first.text) for record in consented if (first := pieces[record.id][0]).status is Status.CURRENT]
+
+
+def _store(work: Work, form: Form, text: str, sources: Sequence[Record], **fields: Any) -> Record:
+    entries = work.tx.memories.entries(source.seq for source in sources).values()
+    total = np.sum([entry.vector for entry in entries if entry.vector is not None], axis=0)
+    vector = total / max(float(np.linalg.norm(total)), 1e-9) if total.shape else None
+    first, times = sources[0], sorted(said for source in sources for said in source.said)
+    labels = {name: getattr(first, name) for name in ("origin", "agent", "project", "category", "session")}
+    entry = Entry((keys.OVERVIEW,), vector)
+    ids = tuple(source.id for source in sources)
+    return derive(work, form, text, first.source, entry, said=(times[0], times[-1]), sources=ids, **labels, **fields)
+
+
+def _labels(record: Record) -> tuple[str | None, ...]:
+    """What the sources of one summary or rule share, so that it reaches no reader whom they would not."""
+    return record.source, record.origin, record.agent, record.project, record.category

@@ -1,0 +1,62 @@
+"""What may enter a context though search did not find it: critical memories, alerts and overviews."""
+
+from collections.abc import Iterator, Sequence
+
+from wdma_core.engine import neighbours
+from wdma_core.engine.work import Work
+from wdma_core.language.terms import terms_of
+from wdma_core.records import keys
+from wdma_core.records.enums import Form
+from wdma_core.records.memory import Record
+from wdma_core.records.query import Found, Query
+from wdma_core.records.retention import Critical
+from wdma_core.retention.critical.recognition import situations_of
+from wdma_core.retention.summaries import asks_for_overview
+
+_MOST_ALERTS = 32
+_OVERVIEWS_WEIGHED, _OVERVIEWS_OFFERED = 256, 4
+_CRITICAL_WEIGHED = 48
+_RELEVANCE = {Critical.SAFETY: 0.7, Critical.CONSTRAINT: 0.6}
+
+
+def proposals(work: Work, query: Query) -> Iterator[Found]:
+    """Yield the records that this request should meet for reasons other than its words."""
+    for alert in neighbours.holding(work, keys.ALERT, _MOST_ALERTS):
+        if alert.agent == work.scope.agent:
+            yield Found(alert, 1.0, strong=True, reserved=True)
+    if work.policy.retention.critical:
+        yield from _critical(work, query)
+    if asks_for_overview(query.text):
+        yield from _overviews(work, query)
+
+
+def note_shown(work: Work, shown: Sequence[Record]) -> None:
+    """Delete the alerts that a context holds, since each is for one context. Nothing else changes by being shown."""
+    if alerts := work.visible(record.id for record in shown if record.form is Form.ALERT):
+        work.tx.memories.delete(list(alerts.values()))
+
+
+def _critical(work: Work, query: Query) -> list[Found]:
+    policy = work.policy.retention
+    situations = situations_of(query.terms, query.vector, work.runtime.critical, policy)
+    records = {
+        record.id: record
+        for situation in situations
+        for record in neighbours.holding(work, keys.situation(situation), _CRITICAL_WEIGHED, oldest_too=True)
+    }
+    cosines = neighbours.cosines(work, list(records.values()), query.vector)
+    found = [
+        Found(record, _RELEVANCE.get(record.retention.critical or Critical.CORRECTION, 0.4), strong=True, reserved=True)
+        for record in records.values()
+    ]
+    found.sort(key=lambda each: each.relevance + cosines[each.record.id] / 2, reverse=True)
+    return found[: policy.max_critical]
+
+
+def _overviews(work: Work, query: Query) -> list[Found]:
+    records = neighbours.holding(work, keys.OVERVIEW, _OVERVIEWS_WEIGHED)
+    if query.periods:
+        records = [r for r in records if any(r.said[0] < end and r.at >= start for start, end in query.periods)]
+    cosines = neighbours.cosines(work, records, query.vector)
+    records.sort(key=lambda r: cosines[r.id] + 0.1 * len(set(terms_of(r.text)).intersection(query.terms)), reverse=True)
+    return [Found(record, 0.8, strong=True) for record in records[:_OVERVIEWS_OFFERED]]

@@ -1,0 +1,1 @@
+"""Belief revision against the ledger."""

@@ -1,0 +1,145 @@
+"""Compare a statement with those it may bear on, and mark both sides."""
+
+from collections.abc import Iterable, Sequence
+
+from wdma_core.encoding import standing, supersession
+from wdma_core.engine import neighbours, outcomes, standings
+from wdma_core.engine.learning import calibrating
+from wdma_core.engine.retaining import consolidation
+from wdma_core.engine.work import Work
+from wdma_core.language.claims.reading import read
+from wdma_core.language.relations.judge import lookup_words
+from wdma_core.language.relations.model import Relation
+from wdma_core.records import keys
+from wdma_core.records.base import Frozen
+from wdma_core.records.enums import Form
+from wdma_core.records.memory import Record
+from wdma_core.records.revision import Effect, Mark
+from wdma_core.storage.documents import Collection
+
+Change = tuple[str, Mark]
+"""A record's id, and the mark that it was given."""
+
+_MOST_WITH_ONE_KEY = 64
+_MOST_REPLACED = 8
+
+
+class UnsurePair(Frozen):
+    """A dispute that waits for the optional LLM."""
+
+    marked: str
+    mark: Mark
+
+
+UNSURE = Collection("unsure", UnsurePair)
+
+
+def revise(work: Work, record: Record, key: str | None, nearest: Iterable[int]) -> list[Change]:
+    """Mark what a record, just stored or said again, does to others and they to it."""
+    changes: list[Change] = []
+    if key:
+        for other in neighbours.holding(work, keys.given(work.digest(key)), _MOST_WITH_ONE_KEY):
+            for old, new in _in_either_order(record, other):
+                changes += _mark(work, old.id, [supersession.stated_mark(old, new, work.policy)])
+    if record.form is Form.BELIEF and not record.hold and work.policy.revision.enabled:
+        for other in _candidates(work, record, nearest):
+            for old, new in _in_either_order(record, other):
+                changes += _mark(work, old.id, supersession.marks_on(old, new, work.policy))
+    return changes
+
+
+def replace(work: Work, id: str, by: str | None) -> None:
+    """End a memory or one of its sentences because the caller says so, in favour of the record `by` if any."""
+    record, piece = standings.piece_named(work, id)
+    new = work.tx.memories.get(by) if by else None
+    # The caller's word counts from now, even if the new statement is dated before the old.
+    when = {"at": max(new.at if new else work.now, record.at), "arrival": work.tx.memories.next_arrival()}
+    for old in work.with_parts(record):
+        mark = Mark(effect=Effect.SUPERSEDED, relation=supersession.STATED, span=piece.span)
+        mark = supersession.stated_mark(old, new, work.policy, piece.span) if new else mark
+        _mark(work, old.id, [mark.but(**when)])
+    work.trace("replace", memory=id, by=by)
+
+
+def restore(work: Work, id: str) -> None:
+    """Undo what superseded or disputed a memory or one of its sentences."""
+    record, piece = standings.piece_named(work, id)
+    for part in work.with_parts(record):
+        for mark in part.revision.marks:
+            if mark.effect in (Effect.SUPERSEDED, Effect.DISPUTED) and piece.span in (None, mark.span):
+                settle(work, part.id, mark, None)
+    work.trace("restore", memory=id)
+
+
+def settle(work: Work, id: str, mark: Mark, effect: Effect | None) -> None:
+    """Undo a mark on both its sides, and put one with another effect in its place if that is given."""
+    for own, other, span in ((id, mark.by, mark.span), (mark.by, id, mark.by_span)):
+        if own and (record := work.tx.memories.get(own)):
+            marks = tuple(
+                known.but(undone=True) if (known.by, known.span, known.effect) == (other, span, mark.effect) else known
+                for known in record.revision.marks
+            )
+            marks += (mark.but(effect=effect),) if effect and own == id else ()
+            work.tx.memories.save(record.but(revision=record.revision.but(marks=marks)))
+    if effect is Effect.SUPERSEDED:
+        _note_replaced(work, work.tx.memories[id], mark)
+
+
+def _candidates(work: Work, record: Record, nearest: Iterable[int]) -> list[Record]:
+    if not (words := lookup_words(read(record.text))):
+        return []
+    limit = work.policy.revision.candidates
+    found = neighbours.sharing(work, record, [*words, *(f"#{word}" for word in words)], limit)
+    others = {other.id: other for other in (*found, *work.tx.memories.at(nearest).values())}
+    return [
+        other
+        for other in others.values()
+        if other.form is Form.BELIEF and not other.hold and not (other.revision.keyed and record.revision.keyed)
+    ]
+
+
+def _in_either_order(record: Record, other: Record) -> list[tuple[Record, Record]]:
+    """The (earlier, later) pairs. There are two when each has been said after the other."""
+    pairs = ((other, record), (record, other))
+    return [(old, new) for old, new in pairs if old.root != new.root and standing.is_said_after(new, old)]
+
+
+def _mark(work: Work, id: str, marks: Sequence[Mark]) -> list[Change]:
+    if not marks:
+        return []
+    memories = work.tx.memories
+    old = memories[id]
+    marked = supersession.with_marks(old, marks)
+    added = [mark for mark in marks if mark in marked.revision.marks and mark not in old.revision.marks]
+    if added:
+        memories.save(marked)
+    for mark in added:
+        _follow_up(work, marked, mark)
+    return [(id, mark) for mark in added]
+
+
+def _follow_up(work: Work, old: Record, mark: Mark) -> None:
+    memories = work.tx.memories
+    new = memories.get(mark.by) if mark.by else None
+    if mark.effect is Effect.SUPERSEDED:
+        _note_replaced(work, old, mark)
+    if new is None:
+        return
+    if mark.effect is Effect.DISPUTED or mark.relation == Relation.RESTATEMENT:
+        memories.save(supersession.with_marks(new, [supersession.mirrored(mark, old)]))
+    if mark.effect is Effect.RESTATED:
+        outcomes.corroborate(work, old.id, new)
+    if mark.effect is Effect.DISPUTED and work.runtime.llm and supersession.is_trusted_enough(old, new, work.policy):
+        pair = UnsurePair(marked=old.id, mark=mark)
+        work.tx.documents.put(UNSURE, f"{old.id}:{new.id}:{mark.span}", pair, sources=[old.id, new.id], due=work.now)
+        work.schedule_upkeep()
+
+
+def _note_replaced(work: Work, old: Record, mark: Mark) -> None:
+    if new := work.tx.memories.get(mark.by) if mark.by else None:
+        replaced = tuple(dict.fromkeys((*new.revision.replaced, old.id)))[-_MOST_REPLACED:]
+        work.tx.memories.save(new.but(revision=new.revision.but(replaced=replaced)))
+    # What merely changed was true when it was said.
+    if mark.relation == Relation.CORRECTION:
+        calibrating.judge(work, old.id, held=False)
+    consolidation.note_fallen(work, old)

@@ -1,0 +1,71 @@
+"""Load what a record's standing depends on, and present the result."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any
+
+from wdma_core.encoding import standing
+from wdma_core.engine.work import Work
+from wdma_core.errors import NotFoundError
+from wdma_core.influence.timeframe import aged
+from wdma_core.records.memory import Piece, Record
+from wdma_core.records.metadata import from_json
+from wdma_core.records.results import StoredMemory
+
+_LABELS = ("source", "kind", "form", "origin", "speaker", "agent", "project", "session", "category", "sources")
+
+
+def pieces_of(work: Work, records: Collection[Record], as_of: datetime | None = None) -> dict[str, list[Piece]]:
+    """Return how each record stands for this handle."""
+    related = _linked(work, records)
+    related |= _linked(work, related.values())
+    moment = standing.Moment(work.now, as_of)
+    return {
+        record.id: [
+            aged(piece, record, as_of or work.now, work.policy.trust)
+            for piece in standing.pieces(record, related, moment)
+        ]
+        for record in records
+    }
+
+
+def whole(work: Work, record: Record) -> Piece:
+    """Return a record in full, with the status that speaks for all of it."""
+    parts = work.with_parts(record)[1:] or [record]
+    pieces = [piece for group in pieces_of(work, parts).values() for piece in group]
+    return standing.overall(pieces)._replace(id=record.id, text=record.text, span=None)
+
+
+def piece_named(work: Work, id: str) -> tuple[Record, Piece]:
+    """Return the memory, or the sentence of one, that a caller named."""
+    record = work.get(id)
+    if id == record.id:
+        return record, whole(work, record)
+    if piece := next((piece for piece in pieces_of(work, [record])[record.id] if piece.id == id), None):
+        return record, piece
+    raise NotFoundError(f"The sentence {id!r:.60} no longer stands apart from its memory {record.id}.")
+
+
+def fields_of(record: Record, piece: Piece) -> dict[str, Any]:
+    """Return the fields of a `StoredMemory`."""
+    return {name: getattr(record, name) for name in _LABELS} | {
+        "id": piece.id,
+        "text": piece.text,
+        "at": piece.at,
+        "status": piece.status,
+        "until": piece.until or record.expires,
+        "confidence": record.confidence,
+        "metadata": from_json(record.metadata),
+        "parent": record.parent or (record.id if piece.span else None),
+        "pinned": record.retention.pinned,
+    }
+
+
+def presented(record: Record, piece: Piece) -> StoredMemory:
+    """Return a memory as callers see it."""
+    return StoredMemory(**fields_of(record, piece))
+
+
+def _linked(work: Work, records: Iterable[Record]) -> dict[str, Record]:
+    ids = {id for record in records if record.revision.marks for id in standing.linked_ids(record)}
+    return {id: other for id, other in work.visible(ids).items() if work.has_consent(other.session, other.category)}

@@ -1,0 +1,59 @@
+"""Take in a transcript: store its messages, and learn from what its tools did."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+
+from wdma_core.encoding import transcripts
+from wdma_core.engine import auditing
+from wdma_core.engine.learning.following import Follower
+from wdma_core.engine.work import Access, Work
+from wdma_core.engine.writing import Outcome, write
+from wdma_core.records.enums import Decision
+from wdma_core.records.memory import record_id
+from wdma_core.records.reasons import Reason
+from wdma_core.records.results import Receipt
+
+_NOT_NEWS = (Reason.REPLAYED, Reason.FORGOTTEN, Reason.NO_CONSENT)
+_TRACES_SEARCHED = 12
+
+
+def take_in(
+    access: Access, messages: Sequence[object], session: str | None, recalled: Sequence[str] | None
+) -> list[Receipt]:
+    """Return a receipt per message. `recalled` names the recalls whose contexts the agent saw."""
+    runtime = access.runtime
+    digest = partial(runtime.ledger.digest, *access.scope.owner)
+    parsed = transcripts.parse(messages, session, runtime.now(), access.policy, digest)
+    for tool in {each.message.answers.name for each in parsed if each.message.answers}:
+        runtime.tool_vector(tool)  # a lesson may need it, and no transaction should wait for the embedder
+    shown: set[str] | None = None
+
+    def follow(work: Work, start: int, outcomes: list[Outcome]) -> None:
+        nonlocal shown
+        shown = _shown(work, recalled) if shown is None else shown
+        news = [
+            replace(message, memory_id=id)
+            for (message, draft), (id, reason) in zip(parsed[start:], outcomes, strict=False)
+            if reason not in _NOT_NEWS and not draft.replayed and message.role != "system"
+        ]
+        if news:
+            Follower(work, session, shown).follow(news)
+
+    return write(access, [each.draft for each in parsed], follow)
+
+
+def _shown(work: Work, recalled: Sequence[str] | None) -> set[str]:
+    """The memories in the named recalls or, if none is named, in this agent's latest one."""
+    if recalled is not None:
+        traces = [json.loads(row.body) for id in recalled if (row := auditing.find(work, id))]
+    else:
+        since = work.now - timedelta(minutes=work.policy.learning.task_idle_minutes)
+        asker = work.digest(work.scope.agent)[:12]
+        recent = (json.loads(row.body) for row in work.tx.traces.newest_of("recall", _TRACES_SEARCHED))
+        traces = [each for each in recent if each["asker"] == asker and datetime.fromisoformat(each["at"]) >= since][:1]
+    return {
+        record_id(id) for each in traces for id, decision, *_ in each.get("decisions", ()) if Decision(decision).admits
+    }

@@ -1,0 +1,1 @@
+"""Triggers: filing them, firing them and calling their handlers."""

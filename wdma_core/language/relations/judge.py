@@ -1,0 +1,93 @@
+"""Compare two messages sentence by sentence."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wdma_core.language.claims.model import Claim, Cue, Mood, Reading, Sentence
+from wdma_core.language.relations.endings import ending
+from wdma_core.language.relations.figures import other_figure
+from wdma_core.language.relations.model import Relation, Said, Verdict
+from wdma_core.language.relations.opposites import opposite
+from wdma_core.language.relations.restatements import restatement
+from wdma_core.language.relations.switches import switch
+from wdma_core.language.relations.values import other_value, same_frame
+
+_RULES = (opposite, ending, switch, other_figure, other_value)
+
+
+class Finding(NamedTuple):
+    """How a sentence of the later message relates to one of the earlier. A span of None is the whole message."""
+
+    old: tuple[int, int] | None
+    new: tuple[int, int] | None
+    relation: Relation
+    is_sure: bool
+    is_hedged: bool = False
+
+
+def compare(old: Reading, new: Reading, *, same_speaker: bool = True) -> list[Finding]:
+    """Return a finding for each sentence of `old` that `new` bears on."""
+    if same_speaker and (relation := restatement(old, new)):
+        return [Finding(None, None, relation, is_sure=True)]
+    findings = []
+    for first in old.sentences:
+        found = [finding for second in new.sentences for finding in _between(first, second, old, new, same_speaker)]
+        if found:
+            findings.append(max(found, key=_strength))
+    return findings
+
+
+def lookup_words(reading: Reading) -> set[str]:
+    """Return what a message shares with any that it may bear on: words, attributes and sorts of value."""
+    words: set[str] = set()
+    for sentence in reading.sentences:
+        for claim in sentence.claims:
+            words |= claim.words
+            words.add(f"{claim.subject.head}:{claim.verb}")
+            words.update(f"={kind}" for phrase in claim.phrases for kind in phrase.kinds - _TOO_BROAD)
+            words.update(f"={amount.kind}" for amount in claim.amounts)
+    return words
+
+
+_TOO_BROAD = frozenset(("new", "plural", "product"))
+
+
+def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same_speaker: bool) -> Iterator[Finding]:
+    if first.wording == second.wording:
+        return
+    hits: list[tuple[Claim, Claim, Verdict]] = []
+    for before in first.claims:
+        for after in second.claims:
+            if same_speaker or not (_is_personal(before) or _is_personal(after)):
+                verdicts = (rule(Said(before, first, old), Said(after, second, new)) for rule in _RULES)
+                hits += [(before, after, verdict) for verdict in [next(filter(None, verdicts), None)] if verdict]
+    # A sentence is never cut, so one that also says something still true is disputed, and not hidden.
+    says_more = bool(hits) and any(_stands_apart(claim, hits, new) for claim in first.claims)
+    for _, after, verdict in hits:
+        yield Finding(
+            first.span, second.span, verdict.relation, verdict.is_sure and not says_more, after.has(Cue.HEDGED)
+        )
+    if not hits and same_speaker and (parallel := same_frame(first.wording, second.wording)):
+        yield Finding(first.span, second.span, *parallel)
+
+
+def _is_personal(claim: Claim) -> bool:
+    """Whether a claim means something else in another person's mouth."""
+    return not claim.subject.names or claim.subject.determiner == "my"
+
+
+def _stands_apart(claim: Claim, hits: list[tuple[Claim, Claim, Verdict]], new: Reading) -> bool:
+    if not claim.is_state or claim.mood is not Mood.ASSERTED or claim.has(Cue.DERIVED):
+        return False
+    affected = frozenset().union(*(before.words for before, _, _ in hits))
+    if any(before is claim for before, _, _ in hits):
+        # "I like figs and plums" keeps its plums when the figs go.
+        roles = [phrase.role for phrase in claim.phrases if phrase.words]
+        listed = [phrase for phrase in claim.phrases if phrase.words and roles.count(phrase.role) > 1]
+        return claim.verb != "be" and any(phrase.words.isdisjoint(new.rarity) for phrase in listed)
+    is_own_matter = claim.is_mine or claim.subject.determiner == "my" or claim.subject.names or claim.amounts
+    return bool(is_own_matter) and bool(claim.words) and claim.words.isdisjoint(affected | new.rarity.keys())
+
+
+def _strength(finding: Finding) -> tuple[bool, bool, bool]:
+    return finding.relation is not Relation.PARALLEL, finding.is_sure, not finding.is_hedged

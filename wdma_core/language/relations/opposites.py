@@ -1,0 +1,170 @@
+"""One claim denies the other, in so many words or by naming a state that shuts the other out."""
+
+from wdma_core.language.claims.model import Claim, Cue, Mood, Phrase, Tense
+from wdma_core.language.claims.paraphrases import CHANGE
+from wdma_core.language.lexicon.entries import entry, keys_of
+from wdma_core.language.relations.likeness import SIGNALS, all_words, narrows, same_subject
+from wdma_core.language.relations.model import Relation, Said, Verdict, changed
+
+# Of each line, a thing is in one state at a time. Words joined by "/" are the same state.
+_STATES = """
+single engaged/engage married/marry divorced/divorce separated widowed
+vegan vegetarian pescatarian omnivore carnivore
+open/reopen closed/close resolved/resolve/fixed/fix pending/waiting merged/merge blocked done/complete/completed
+pending/processing packed/pack shipped/ship/dispatch delivered/deliver/arrive cancelled/cancel refunded/refund
+pending approved/approve/accept rejected/reject/deny/decline
+up/online/restore/healthy/working down/offline/broken/unavailable
+on/enabled/enable/active/activate off/disabled/disable/inactive/deactivate/suspend
+failing/fail/red passing/pass/green
+paid/pay unpaid/overdue/outstanding
+"""
+_STATE_OF: dict[str, set[tuple[int, int]]] = {}
+for _line, _states in enumerate(_STATES.split("\n")):
+    for _state, _words in enumerate(_states.split()):
+        for _word in _words.split("/"):
+            _STATE_OF.setdefault(_word, set()).add((_line, _state))
+
+_AVOIDS = {
+    "vegan": {"meat", "seafood", "dairy"},
+    "vegetarian": {"meat", "seafood"},
+    "pescatarian": {"meat"},
+    "teetotal": {"alcohol"},
+    "sober": {"alcohol"},
+}
+# A state, and the verb and word of what ends it.
+_ENDED_BY = {
+    "pregnant": ("give", "birth"),
+    "unemployed": ("work", ""),
+    "jobless": ("work", ""),
+    "retired": ("work", ""),
+}
+# Words for a whole class of things one may like, which add nothing to "jazz" or to a director's name.
+_GENERIC = "music film book novel genre work style show song story food cuisine dish visiting reading watching "
+_GENERIC += "listening eating playing going doing concept author director actor artist band"
+
+
+def opposite(old: Said, new: Said) -> Verdict | None:
+    """Find that the two claims cannot both be true now."""
+    before, after = old.claim, new.claim
+    if before.mood is not Mood.ASSERTED or after.mood is not Mood.ASSERTED or after.has(Cue.PASSING):
+        return None
+    if before.verb == after.verb == "like":
+        return _other_taste(old, new)
+    if not before.is_state:
+        return None
+    return _denial(before, after) or _other_state(before, after) or _other_diet(before, after)
+
+
+def _other_taste(old: Said, new: Said) -> Verdict | None:
+    before, after = old.claim, new.claim
+    if before.has(Cue.FORMER) or not same_subject(before.subject, after.subject):
+        return None
+    liked, likes = not before.denies, not after.denies
+    if after.has(Cue.FORMER):
+        if liked == after.has(Cue.NEGATED) or any(claim.has(Cue.STILL) for claim in new.sentence.claims):
+            return None
+    elif liked == likes or (after.tense is Tense.PAST and not after.has(Cue.CHANGED)):
+        return None
+    first, second = _liked(before), _liked(after)
+    is_told = after.has(Cue.FORMER | Cue.ENDED)
+    if first and first == second:
+        is_sure = True
+    elif is_told and first and second and (second <= old.sentence.words or first <= second):
+        is_sure = second <= first or len(second) > 1
+    elif first and second and second < first and after.has(SIGNALS):
+        is_sure = False
+    else:
+        return None
+    return Verdict(Relation.ENDING, is_sure) if is_told else changed(after, is_sure=is_sure)
+
+
+def _liked(claim: Claim) -> frozenset[str]:
+    words = claim.words - claim.subject.words
+    return words - keys_of(_GENERIC) or words
+
+
+def _denial(before: Claim, after: Claim) -> Verdict | None:
+    """Find the same words once with "not", "no longer" or "used to" and once without."""
+    if before.denies == after.denies or not same_subject(before.subject, after.subject):
+        return None
+    if not (after.is_state or after.has(Cue.FORMER)) or (after.has(Cue.FORMER) and after.has(Cue.NEGATED)):
+        return None
+    denial, assertion = (after, before) if after.denies else (before, after)
+    is_light = {before.verb, after.verb} <= {"be", "do", "have", "use", "take", "follow"} and after.has(Cue.ENDED)
+    denied = denial.words - denial.subject.words
+    if (before.verb != after.verb and not (is_light and denied)) or not denial.when <= assertion.when:
+        return None
+    if not denied <= assertion.words and not _denies_kind(denial, assertion):
+        return None
+    if any(not any(map(amount.agrees_with, assertion.amounts)) for amount in denial.amounts):
+        return None
+    if not denied and (denial.phrases or denial.verb in ("be", "have", "do", "know", "think", "mind", "care")):
+        return None
+    return _denial_verdict(before, after, is_whole=denied == assertion.words - assertion.subject.words)
+
+
+def _denies_kind(denial: Claim, assertion: Claim) -> bool:
+    thing = denial.phrase("")
+    return thing is not None and any(thing.text in phrase.kinds for phrase in assertion.phrases)
+
+
+def _denial_verdict(before: Claim, after: Claim, *, is_whole: bool) -> Verdict | None:
+    if after.has(Cue.ENDED | Cue.FORMER):
+        return Verdict(Relation.ENDING)
+    if after.denies and after.tense is Tense.PERFECT:
+        return changed(after, is_sure=False) if is_whole else None
+    return changed(after, is_sure=after.has(SIGNALS) or (is_whole and after.tense is before.tense))
+
+
+def _states(claim: Claim) -> tuple[Phrase, set[str]]:
+    """The thing that a claim gives a state to, and the words that may name the state."""
+    first = claim.phrases[0] if claim.phrases else None
+    if claim.verb in ("be", CHANGE, "go"):
+        words = {first.text.rpartition(" ")[2]} if first and first.role in ("", "to") else set()
+        return claim.subject, words | (
+            set(claim.particles) if not first or first.role not in claim.particles else set()
+        )
+    if claim.verb in ("turn", "switch") and first:
+        return first, {first.role, *claim.particles}
+    if first and not first.role and not claim.has(Cue.PASSIVE):
+        return (first, {claim.verb}) if claim.tense is not Tense.PRESENT else (Phrase(), set())
+    return claim.subject, {claim.verb}
+
+
+def _other_state(before: Claim, after: Claim) -> Verdict | None:
+    if before.denies or after.denies or after.tense is Tense.FUTURE:
+        return None
+    (thing, olds), (same, news) = _states(before), _states(after)
+    if not same_subject(thing, same) and not (narrows(thing, same) and same.determiner in ("the", "my")):
+        return None
+    if after.tense is Tense.PAST and after.verb == "be" and not after.has(Cue.CHANGED):
+        return None
+    if any(_ENDED_BY.get(word, ("",))[0] == after.verb and _ENDED_BY[word][1] in {"", *after.words} for word in olds):
+        return Verdict(Relation.ENDING)
+    extra = (all_words(before) - thing.words, all_words(after) - same.words)
+    if len(extra[0] - extra[1]) > 2 and len(extra[1] - extra[0]) > 2:
+        return None
+    if not any(_exclude(first, second) for first in olds for second in news):
+        return None
+    is_limited = bool(before.amounts or before.when) and before.amounts != after.amounts
+    return None if is_limited else changed(after, is_sure=thing.words == same.words)
+
+
+def _exclude(first: str, second: str) -> bool:
+    places = _STATE_OF.get(first, set()), _STATE_OF.get(second, set())
+    if first == second or not first or not second or places[0] & places[1]:
+        return False
+    if {line for line, _ in places[0]} & {line for line, _ in places[1]}:
+        return True
+    return entry(second).lemma in entry(first).opposites or second in entry(first).opposites
+
+
+def _other_diet(before: Claim, after: Claim) -> Verdict | None:
+    if not after.is_state or before.denies or after.denies or not same_subject(before.subject, after.subject):
+        return None
+    for diet, meal in ((before, after), (after, before)):
+        avoided = set().union(*(_AVOIDS.get(word, set()) for word in _states(diet)[1]))
+        eaten = [phrase for phrase in meal.phrases if not phrase.role]
+        if meal.verb in ("eat", "drink") and any(phrase.kinds & avoided and len(phrase.words) == 1 for phrase in eaten):
+            return changed(after, is_sure=after.has(SIGNALS))
+    return None

@@ -1,0 +1,24 @@
+"""Lookup keys, which are stored beside a record's terms. They are part of the store's format."""
+
+ASKS = "#asks"
+ALERT = "#alert"
+LESSON = "#lesson"
+PLAYBOOK = "#playbook"
+OVERVIEW = "#overview"
+NO_WORDS = "_"
+"""The one term of a text that has only stop words, which keeps it searchable by its vector."""
+
+
+def situation(name: str) -> str:
+    """The key of the critical memories that bear on a situation."""
+    return f"#critical:{name}"
+
+
+def given(digest: str) -> str:
+    """The key of the memories to which the caller gave one `key=`."""
+    return f"#key:{digest}"
+
+
+def lesson_about(digest: str) -> str:
+    """The key of the lessons about one tool."""
+    return f"#lesson:{digest}"
