@@ -84,7 +84,9 @@ def _judged(access: Access, query: Query, limits: Limits, budget: int, *, fire_d
 def _query(access: Access, text: str, as_of: datetime | None) -> Query:
     runtime = access.runtime
     identity = runtime.identity
-    periods = mentioned_periods(text, as_of or runtime.now())[:_MOST_PERIODS]
+    now = as_of or runtime.now()
+    named = tuple((period.start, period.end) for period in mentioned_periods(text, now)[:_MOST_PERIODS])
+    in_past_tense = questions.is_in_past_tense(text)
     return Query(
         text=text,
         terms=terms_of(text)[:_MOST_TERMS],
@@ -92,6 +94,7 @@ def _query(access: Access, text: str, as_of: datetime | None) -> Query:
         baseline=identity.baseline if is_mostly_latin(text) else identity.other_script_baseline,
         as_of=as_of,
         about_past=questions.asks_about_past(text),
-        in_past_tense=questions.is_in_past_tense(text),
-        periods=tuple((period.start, period.end) for period in periods),
+        in_past_tense=in_past_tense,
+        named=named,
+        periods=tuple(period for period in named if in_past_tense or period[1] <= now),
     )

@@ -106,9 +106,11 @@ def _speakers(view: View, query: Query) -> tuple[Mask, Sequence[str]]:
 
 def _in_periods(view: View, query: Query) -> Mask:
     mask = np.zeros(view.size, np.bool_)
+    for start, end in query.named:
+        lookups = period_keys(start, end)
+        mask |= _holding(view, {key for key in lookups if key.startswith("#d")} or lookups)
     for start, end in query.periods:
-        days = {key for key in period_keys(start, end) if key.startswith("#d")}
-        mask |= view.said_within(start, end) | _holding(view, days or period_keys(start, end))
+        mask |= view.said_within(start, end)
     return mask
 
 

@@ -97,7 +97,7 @@ def rank(evidence: Evidence, baseline: float, policy: SearchPolicy) -> Ranking:
     score += policy.speaker_weight * evidence.by_named_speaker + policy.date_weight * evidence.in_named_period
     score += policy.recency_weight * np.exp(np.maximum(evidence.age_seconds, 0) / (-policy.recency_days * _DAY))
     score[evidence.only_asks] *= policy.question_weight
-    bears = (match >= policy.least_match) | _beside(match >= policy.strong_match, evidence, policy)
+    bears = (match >= policy.least_match) | _beside(match >= policy.neighbour_match, evidence, policy)
     return Ranking(np.maximum(score, 1e-3) * (bears & eligible), match)
 
 

@@ -11,6 +11,7 @@ _EARLIER_STATE = re.compile(
     r"|history of (?:my|our)|(?:has|have|did) (?:[\w'’]{1,20} ){1,5}(?:changed?|evolved?))\b"
 )
 _PAST_QUESTION = re.compile(r"\b(?:did|was|were|had)\b")
+_WHAT_HAPPENED = re.compile(r"\b(?:did|was|were|had|happened|(?:have|has) (?:i|we|you|he|she|they|\w{1,20} \w{2,20}(?:ed|en)))\b")
 _PAST_ANCHOR = re.compile(
     r"\b(?:before|earlier|prior to|until|ago|back (?:in|when)|when (?:i|we|he|she|they)|at the (?:start|beginning)"
     r"|last (?:week|month|year|spring|summer|autumn|fall|winter)"
@@ -33,7 +34,7 @@ def asks_about_past(query: str) -> bool:
 
 def is_in_past_tense(query: str) -> bool:
     """Tell whether `query` asks what happened, so that facts which have only lapsed or cooled may answer it."""
-    return _PAST_QUESTION.search(query.lower()) is not None
+    return _WHAT_HAPPENED.search(query.lower()) is not None
 
 
 def only_asks(text: str) -> bool:

@@ -38,8 +38,10 @@ class SearchPolicy(Section):
     """The match at which a memory bears on the question."""
     chance_match: NonNegativeFloat = 0.025
     """How much more the best match must reach for each e-fold of memories, since some will match by chance."""
-    strong_match: Share = 0.45
+    strong_match: Share = 0.3
     """The match at which even a cold memory is let in."""
+    neighbour_match: Share = 0.45
+    """The match at which the turns before and after a memory bear on the question too."""
     least_share: Share = 0.2
     """A candidate scores at least this share of the best one."""
     exact_window: PositiveInt = 2048

@@ -18,8 +18,10 @@ class Query(NamedTuple):
     as_of: datetime | None = None
     about_past: bool = False
     in_past_tense: bool = False
-    periods: tuple[Window, ...] = ()
+    named: tuple[Window, ...] = ()
     """The times that the question names."""
+    periods: tuple[Window, ...] = ()
+    """Those of them that it looks back on. "Book a table for Friday" does not ask what was said on Friday."""
 
 
 class Found(NamedTuple):

@@ -76,6 +76,7 @@ _FIRST_WORDS = frozenset(
     "a an half this last next yesterday today tonight tomorrow in over during within noon midnight every once twice "
     "several jan feb mar apr jun jul aug sep sept oct nov dec http https".split()
 ).union(NUMBER_WORDS, MONTHS, WEEKDAYS, (f"{day}s" for day in WEEKDAYS), _ORDINALS, _PERIODIC)
+_DECADE = re.compile(r"(?:the|.my) [0-9]0s\b")
 _PIECES = re.compile(rf"{_DIGITS}|half an|[a-z]+|[^\w\s,.-]")
 
 
@@ -84,7 +85,7 @@ def amount_at(text: str, start: int, word: str) -> tuple[Amount, int] | None:
     if word.isalpha() and word not in _FIRST_WORDS:
         return None
     match = _AMOUNT.match(text, start)
-    if match is None:
+    if match is None or _DECADE.match(text, max(0, start - 4), match.end() + 1):
         return None
     kind = next(kind for kind in _FORMS if match[kind])
     per = (match["per"] or "").lower().replace("night", "day")

@@ -24,7 +24,7 @@ _PASSING = frozenset(
 _PARTICLES = frozenset(("up", "down", "off", "on", "out", "over", "away"))
 _TASK_LABELS = frozenset(("todo", "to-do", "task", "reminder"))
 _THE_USER = frozenset(("user", "customer"))
-_CARRIED = Cue.CORRECTS | Cue.NOW | Cue.CHANGED | Cue.HEDGED | Cue.PASSING | Cue.FORMER | Cue.ADDS | Cue.SO_FAR
+_CARRIED = Cue.INSTEAD | Cue.CORRECTS | Cue.NOW | Cue.CHANGED | Cue.HEDGED | Cue.PASSING | Cue.FORMER | Cue.ADDS | Cue.SO_FAR
 
 
 @dataclass

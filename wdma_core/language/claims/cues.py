@@ -7,7 +7,8 @@ from wdma_core.language.claims.model import Cue
 _PHRASES = {
     Cue.NOW: "now,right now,currently,these days,nowadays,lately,from now on,going forward,at the moment,at present,"
     "as of now,as of today,henceforth,in future,from here on,starting today,starting now",
-    Cue.NOW | Cue.CHANGED: "instead,instead of,rather than,in place of,changed my mind,change of plan,change of plans,"
+    Cue.NOW | Cue.CHANGED | Cue.INSTEAD: "instead,instead of,rather than,in place of,i've changed my mind,i have changed my mind,i changed my mind,changed my mind,"
+    "change of plan,change of plans,"
     "on second thought,on second thoughts",
     Cue.CORRECTS: "actually,sorry,oops,correction,typo,my mistake,my bad,no wait,scratch that,i was wrong,i misspoke,"
     "i got that wrong,i misread it,i misread,i made a mistake,that was wrong,it turns out,turns out,it turned out,"
@@ -19,7 +20,8 @@ _PHRASES = {
     Cue.STILL: "still",
     Cue.NEGATED: "not,never,hardly,barely",
     Cue.ENDED: "no longer,anymore,any more,any longer",
-    Cue.FORMER: "previously,formerly,originally,initially,before that,back then,at first,in the past,as a child,as a kid",
+    Cue.FORMER: "previously,formerly,originally,initially,before that,back then,at first,in the past,as a child,"
+    "as a kid",
     Cue.SO_FAR: "so far,already,in total,altogether,to date,by now,finally",
     Cue.HABIT: "usually,always,normally,typically,often,generally,regularly",
     Cue.NONE: "by the way,btw,you know,of course,at all,a bit,a little,a lot of,a lot,lots of,kind of,sort of,at least,"
@@ -33,6 +35,7 @@ _PHRASE = re.compile(
     rf"(?:{'|'.join(sorted(_CUES, key=len, reverse=True))})(?![\w'-])",
     re.I | re.A,
 )
+_STRESSING = re.compile(r"(?:\b(?:I|we|he|she|they|have|has)|'ve|'m|'ll|'d) $", re.I)
 
 
 def cue_phrase_at(text: str, start: int, word: str) -> tuple[str, Cue, int] | None:
@@ -42,4 +45,6 @@ def cue_phrase_at(text: str, start: int, word: str) -> tuple[str, Cue, int] | No
         return None
     phrase = match[0].lower()
     is_degree = phrase == "too" and re.match(r" \w", text[match.end() : match.end() + 2])
-    return phrase, Cue.NONE if is_degree else _CUES[phrase], match.end()
+    # "I actually like it" only stresses. It corrects at the head or tail of a clause, or after "is".
+    is_stress = phrase == "actually" and _STRESSING.search(text, max(0, start - 8), start) is not None
+    return phrase, Cue.NONE if is_degree or is_stress else _CUES[phrase], match.end()

@@ -33,6 +33,7 @@ class Cue(Flag):
     NONE = 0
     NOW = auto()
     CHANGED = auto()
+    INSTEAD = auto()
     CORRECTS = auto()
     ADDS = auto()
     PASSING = auto()
@@ -80,6 +81,8 @@ class Phrase:
     names: frozenset[str] = frozenset()
     kinds: frozenset[str] = frozenset()
     amounts: tuple[Amount, ...] = ()
+    owner: str = ""
+    """The word before a possessive, as in "my wife's birthday"."""
     is_quality: bool = False
     """Whether it is an adjective and no noun."""
 
@@ -119,6 +122,12 @@ class Claim:
         return next((phrase for phrase in self.phrases if phrase.role in roles), None)
 
     @property
+    def occasions(self) -> frozenset[Amount]:
+        """The days that it names beside some other value, as in "at 9 on Saturdays"."""
+        days = frozenset(amount for amount in self.amounts if amount.kind == "weekday")
+        return days if len(days) < len(self.amounts) else frozenset()
+
+    @property
     def is_mine(self) -> bool:
         """Whether the subject is the speaker."""
         return self.subject.head == SPEAKER
@@ -135,6 +144,16 @@ class Claim:
         return self.has(Cue.NEGATED | Cue.ENDED | Cue.FORMER)
 
 
+class Figure(NamedTuple):
+    """A value, and the words that stand around it."""
+
+    amount: Amount
+    near: frozenset[str]
+    names: frozenset[str]
+    compounds: frozenset[tuple[str, str]]
+    """Each of those words that qualifies a noun, with that noun."""
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence:
     """One sentence of a message, and what it claims."""
@@ -144,6 +163,7 @@ class Sentence:
     words: frozenset[str]
     wording: tuple[str, ...]
     """Its words and values in order, in lower case."""
+    figures: tuple[Figure, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,10 @@ def _synonym(claim: Claim) -> Claim | None:
     if claim.verb == "get" and claim.tense is Tense.PERFECT and claim.phrase(""):
         return replace(claim, verb="have", tense=Tense.PRESENT)
     if claim.verb in _REDOES:
-        return replace(claim, verb=_REDOES[claim.verb], cues=claim.cues | Cue.CHANGED)
+        claim = replace(claim, verb=_REDOES[claim.verb], cues=claim.cues | Cue.CHANGED)
+        if claim.is_mine and len(claim.phrases) > 1 and not claim.phrases[0].role:
+            return replace(claim, subject=claim.phrases[0], phrases=claim.phrases[1:], cues=claim.cues | Cue.PASSIVE)
+        return claim
     if claim.verb == "mean" and claim.is_mine and claim.tense is Tense.PAST:
         return replace(claim, subject=Phrase(text="it"), verb="be", tense=Tense.PRESENT, cues=claim.cues | Cue.CORRECTS)
     return replace(claim, verb=_SAME_VERB[claim.verb]) if claim.verb in _SAME_VERB else None

@@ -1,6 +1,7 @@
 """Group the tokens around a verb into noun phrases, and give each number its unit."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from wdma_core.language.claims.model import ME, SPEAKER, Amount, Phrase
 from wdma_core.language.claims.tokens import Tag, Token
@@ -76,6 +77,7 @@ def _phrase(role: str, group: list[Token]) -> Phrase:
     if group[0].tag is Tag.PRONOUN or all(token.tag is Tag.DETERMINER for token in group):
         return Phrase(role, text=group[0].text)
     content = [token for token in group if token.tag in _CONTENT and token.text not in _EMPTY_WORDS]
+    content = content or [token for token in group if token.text == "main"]  # alone, it is a name
     amounts, labels = _amounts(role, group)
     names = {token.entry.key for token in content if token.tag is Tag.NAME} | labels
     determiners = [_DETERMINERS.get(token.text, "") for token in group if token.tag is Tag.DETERMINER]
@@ -90,6 +92,7 @@ def _phrase(role: str, group: list[Token]) -> Phrase:
         names=frozenset(names),
         kinds=_kinds(content, text) | ({"new"} if any(token.text == "new" for token in group) else set()),
         amounts=tuple(amounts),
+        owner=next((a.entry.key for a, b in pairwise(group) if b.tag is Tag.POSSESSIVE and "person" in a.entry.kinds), ""),
         is_quality=head is not None and head.tag is Tag.WORD and not determiners and _is_quality(head),
     )
 
@@ -146,9 +149,9 @@ def _labelled(amount: Amount, label: Token) -> list[Amount]:
 
 
 def _counted(amount: Amount, role: str, after: list[Token]) -> Amount:
-    nouns = [token for token in after if token.entry.noun and token.text not in _EMPTY_WORDS]
+    nouns = [token for token in after if (token.entry.noun or token.entry.form == "s") and token.text not in _EMPTY_WORDS]
     if nouns:
-        head = next((token for token in nouns if token.entry.plural), nouns[-1])
+        head = next((token for token in nouns if token.entry.plural or token.entry.form == "s"), nouns[-1])
         return amount._replace(kind="position" if amount.kind == "ordinal" else "count", unit=head.entry.key)
     if amount.kind == "ordinal":
         return amount._replace(kind="date")

@@ -1,10 +1,11 @@
 """Read a message: its English sentences, and the claims of each."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 from wdma_core.language.claims.clauses import claims_in
 from wdma_core.language.claims.implied import implied_by
-from wdma_core.language.claims.model import Claim, Reading, Sentence
+from wdma_core.language.claims.model import Claim, Figure, Reading, Sentence
 from wdma_core.language.claims.paraphrases import paraphrased
 from wdma_core.language.claims.tokens import Tag, Token, tokens_of
 from wdma_core.language.lexicon.entries import RAREST
@@ -12,6 +13,8 @@ from wdma_core.language.sentences import sentence_spans
 
 _LONGEST_SENTENCE = 1000
 _NAME_BONUS = 2
+_NEAR = 9
+_MOST_FIGURES = 4  # more make a list, whose entries the words around them do not tell apart
 
 
 @lru_cache(maxsize=4096)
@@ -33,8 +36,23 @@ def read(text: str) -> Reading:
         found = {token.entry.key: _rarity(token) for token in tokens if token.tag in (Tag.WORD, Tag.NAME)}
         rarity |= found
         wording = tuple(token.text for token in tokens if token.tag is not Tag.MARK)
-        sentences.append(Sentence((start, end), claims, frozenset(found), wording))
+        sentences.append(Sentence((start, end), claims, frozenset(found), wording, _figures(tokens, claims)))
     return Reading(tuple(sentences), rarity, is_whole=len(sentences) == len(spans))
+
+
+def _figures(tokens: list[Token], claims: tuple[Claim, ...]) -> tuple[Figure, ...]:
+    """Pair each value with its surroundings. Claims give the values, since they know each one's unit."""
+    figures = {}
+    amounts = dict.fromkeys(amount for claim in claims for amount in claim.amounts)
+    for position, token in enumerate(tokens if len(amounts) <= _MOST_FIGURES else ()):
+        amount = next((a for a in amounts if token.amount and a.parts == token.amount.parts and a not in figures), None)
+        if amount:
+            around = tokens[max(0, position - _NEAR) : position + _NEAR + 1]
+            words = [each for each in around if each.tag in (Tag.WORD, Tag.NAME)]
+            pairs = ((a.entry.key, b.entry.key) for a, b in pairwise(around) if a in words and b in words and b.entry.noun)
+            names = frozenset(word.entry.key for word in words if word.tag is Tag.NAME)
+            figures[amount] = Figure(amount, frozenset(word.entry.key for word in words), names, frozenset(pairs))
+    return tuple(figures.values())
 
 
 def _rarity(token: Token) -> int:

@@ -72,12 +72,13 @@ _PIECE = re.compile(
     r"|[$€£¥₹+/]?\w{1,80}(?:[-.'/@&]\w{1,80}){0,12}[+#]{0,2}| - |--|->|[^\w\s*]"
 )
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
+_REMINDER = re.compile(r"(?i)\b(?:(?:can|could) you )?(?:remind me|don't let me forget) to\b")
 _LONGEST_TITLE = 10
 
 
 def tokens_of(sentence: str) -> list[Token]:
     """Return the tokens of a sentence, or none if it is not English."""
-    text = sentence.translate(_PLAIN_QUOTES)
+    text = _REMINDER.sub("I need to", sentence.translate(_PLAIN_QUOTES))
     tokens: list[Token] = []
     position = 0
     while piece := _PIECE.search(text, position):
@@ -119,8 +120,9 @@ def _words(written: str, *, is_first: bool) -> list[Token]:
     if base and ending.lower() == "s":
         is_verb = base.lower() in _TAGS
         return [_token(base, is_first=is_first), _token("is") if is_verb else Token("'s", Tag.POSSESSIVE, entry(""))]
-    if "-" in word and written.islower() and all(entry(part).known for part in word.split("-")):
-        return [Token(part, Tag.WORD, entry(part)._replace(verb=0)) for part in word.split("-")]
+    if "-" in word and written.islower() and all(entry(part).known or part in _TAGS for part in word.split("-")):
+        parts = [part for part in word.split("-") if entry(part).known and (part not in _TAGS or word.count("-") == 1)]
+        return [Token(part, Tag.WORD, entry(part)._replace(verb=0)) for part in parts]
     return [_token(written, is_first=is_first)]
 
 

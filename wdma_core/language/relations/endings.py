@@ -29,6 +29,7 @@ _ENDS = {
 }
 _OVER = {"gone": "recover from", "over": "end", "off": "call off", "done": "finish", "finished": "finish"}
 _CLOSES_A_TASK = frozenset(("finish", "complete", "do", "cancel", "call off", "wrap up", "handle", "sort", "drop"))
+_TOO_GENERAL = frozenset(("be", "have", "use", "take"))
 _MENDS = frozenset(("fix", "repair", "resolve", "solve", "mend"))
 _FAULTS = "broken break flaky down fail failing leak leaking bug error crash slow stuck faulty issue problem"
 _DONE_BY = {"buy": "get order purchase pick", "call": "phone ring", "send": "email mail post", "book": "reserve"} | {
@@ -37,7 +38,6 @@ _DONE_BY = {"buy": "get order purchase pick", "call": "phone ring", "send": "ema
     "fix": "repair resolve",
     "pay": "settle",
 }
-_BY_DEFINITION = {"smoking": "smoke", "drinking": "drink"}
 
 
 def ending(old: Said, new: Said) -> Verdict | None:
@@ -134,6 +134,8 @@ def _is_same_task(task: Claim, things: frozenset[str]) -> bool:
 
 def _is_done(task: Claim, after: Claim) -> bool:
     action, thing = _action(after)
+    if not task.phrases or any(when.startswith("last") or when.endswith("ago") for when in after.when - {"last night"}):
+        return False
     is_closed = thing is after.subject or (
         after.tense is not Tense.PRESENT and same_subject(task.subject, after.subject)
     )
@@ -148,8 +150,7 @@ def _is_done(task: Claim, after: Claim) -> bool:
     if action in _CLOSES_A_TASK and thing is not None and _covers(thing, task):
         return True
     is_same_deed = after.verb == task.verb or after.verb in _DONE_BY.get(task.verb, "").split()
-    is_bygone = any(when.startswith("last") or when.endswith("ago") for when in after.when - {"last night"})
-    return is_same_deed and not is_bygone and _is_same_task(task, done)
+    return is_same_deed and (after.verb not in _TOO_GENERAL or bool(task.particles)) and _is_same_task(task, done)
 
 
 def _names(claim: Claim) -> frozenset[str]:

@@ -20,7 +20,7 @@ _BYGONE_ROLES = frozenset(("from", "not", "by", "than", "since", "off", "after",
 _RECORDS = "best highest record lowest fastest longest"
 _ALIKE_KINDS = ({"pounds", "money"}, {"pounds", "weight"}, {"date", "weekday"})
 _UNTYPED = frozenset(("count", "money", "position", "clock", "age", "percent", "weight", "version", "pounds", "phone"))
-_CONDITIONS = frozenset("morning afternoon evening night weekday weekend weeknight summer winter".split())
+CONDITIONS = frozenset("morning afternoon evening night weekday weekend weeknight summer winter".split())
 
 
 def other_figure(old: Said, new: Said) -> Verdict | None:
@@ -32,6 +32,8 @@ def other_figure(old: Said, new: Said) -> Verdict | None:
     if not pairs or not _are_standing(before, after) or _are_apart(old, new, pairs):
         return None
     shared, left_old, left_new = _overlap(old, new, pairs)
+    if after.verb == CHANGE and before.subject.words and after.subject.words > before.subject.words:
+        left_old = 0  # "logs are kept for", and then "log retention was reduced to"
     is_same_frame = not left_old and not left_new and bool(before.subject.words)
     names_old_value = any(
         a.agrees_with(b) for a in before.amounts for p in after.phrases if p.role in ("from", "not") for b in p.amounts
@@ -43,27 +45,39 @@ def other_figure(old: Said, new: Said) -> Verdict | None:
     if not is_same_frame and (share < _LIKELY_SHARE or shared < _LEAST_SHARED - 2 * after.has(SIGNALS)):
         return None
     is_clear = is_same_frame or (share >= _SURE_SHARE and (after.has(SIGNALS) or shared >= _AMPLY_SHARED))
+    is_clear |= _has_grown(before, after, pairs[0])
     return changed(after, is_sure=is_clear and not _is_doubtful(before, after, pairs))
 
 
-def _values(claim: Claim) -> list[Amount]:
-    """The figures that a claim gives, without those it starts from or compares with."""
+def _has_grown(before: Claim, after: Claim, pair: tuple[Amount, Amount]) -> bool:
+    """Whether a running total has gone up, as running totals do."""
+    is_running = after.tense is Tense.PERFECT and (before.tense is Tense.PERFECT or before.has(Cue.SO_FAR))
+    is_same_stretch = before.when == after.when and before.subject.words == after.subject.words
+    return is_running and is_same_stretch and 0 < (pair[0].number or 0) < (pair[1].number or 0)
+
+
+def values_of(claim: Claim) -> list[Amount]:
+    """Return the figures that a claim gives, without those it starts from or compares with."""
     is_deadline = claim.verb != CHANGE
     roles = _BYGONE_ROLES - ({"by"} if is_deadline and claim.mood is Mood.TASK else set())
     if claim.verb != CHANGE and not claim.phrase("to"):
         roles -= {"from"}
-    return [amount for part in (claim.subject, *claim.phrases) if part.role not in roles for amount in part.amounts]
+    parts = [part for part in (claim.subject, *claim.phrases) if part.role not in roles]
+    # "My other two bikes" and "this one playlist" pick some out, and count nothing.
+    picked = [a for p in parts for a in p.amounts if p.determiner == "another" or (p.determiner, a.number) == ("the", 1)]
+    return [amount for part in parts for amount in part.amounts if amount.kind != "count" or amount not in picked]
 
 
 def _differing(before: Claim, after: Claim) -> Iterator[tuple[Amount, Amount]]:
-    olds, news = _values(before), _values(after)
+    olds, news = values_of(before), values_of(after)
     for first in olds:
-        rivals = [second for second in news if _same_measure(first, second)]
+        rivals = [second for second in news if same_measure(first, second)]
         if not any(first.agrees_with(second) for second in rivals):
             yield from ((first, second) for second in rivals if not any(map(second.agrees_with, olds)))
 
 
-def _same_measure(first: Amount, second: Amount) -> bool:
+def same_measure(first: Amount, second: Amount) -> bool:
+    """Tell whether two values measure the same sort of thing."""
     if first.per and second.per and first.per != second.per:
         return False
     if first.kind == second.kind:
@@ -102,10 +116,12 @@ def _are_standing(before: Claim, after: Claim) -> bool:
 def _are_apart(old: Said, new: Said, pairs: list[tuple[Amount, Amount]]) -> bool:
     """Whether something shows that the figures belong to different things or occasions."""
     before, after = old.claim, new.claim
-    first, second = before.when & _CONDITIONS, after.when & _CONDITIONS
+    first, second = before.when & CONDITIONS, after.when & CONDITIONS
     if first and second and not first & second:
         return True
     kinds = {pair[0].kind for pair in pairs}
+    if before.occasions != after.occasions and kinds != {"weekday"} and not after.has(Cue.CHANGED | Cue.CORRECTS):
+        return True
     if not after.has(SIGNALS) and kinds & _CALENDAR and (len(kinds) > 1 or _is_one_off(before)) and before.is_mine:
         return True
     if _other_owner(old, new) or _other_owner(new, old):
@@ -113,7 +129,13 @@ def _are_apart(old: Said, new: Said, pairs: list[tuple[Amount, Amount]]) -> bool
     verbs = {before.verb, after.verb}
     if len(verbs - _LIGHT_VERBS) == 2 and before.words == after.words and not after.has(Cue.CHANGED):
         return True
-    return _contrast(old, new)
+    return _contrast(old, new) or bool(_unmatched_names(old, new) and _unmatched_names(new, old) and not after.has(Cue.CHANGED))
+
+
+def _unmatched_names(one: Said, other: Said) -> set[str]:
+    phrases = (phrase for claim in one.sentence.claims for phrase in (claim.subject, *claim.phrases))
+    names = {name for phrase in phrases for name in phrase.names}
+    return set() if names & other.sentence.words else names - other.message.rarity.keys()
 
 
 def _is_one_off(claim: Claim) -> bool:
@@ -134,9 +156,13 @@ def _other_owner(one: Said, other: Said) -> bool:
         return True
     if is_person(subject) or "animal" in subject.kinds:
         return not subject.words & (other.claim.words if subject.names else other.claim.subject.words)
+    if subject.owner and subject.owner not in other.message.rarity:
+        return True
     rival = other.claim.subject
+    if one.claim.subject.determiner == "the" and rival.determiner == "my" and subject.words > rival.words:
+        return not one.claim.has(SIGNALS)  # "our team" and "the sales team"
     if rival.words and not other.claim.is_mine:
-        return not subject.words & other.sentence.words and not rival.words & one.sentence.words
+        return not subject.words & other.claim.words and not rival.words & one.claim.words
     return False
 
 

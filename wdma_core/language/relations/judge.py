@@ -7,12 +7,19 @@ from wdma_core.language.claims.model import Claim, Cue, Mood, Reading, Sentence
 from wdma_core.language.relations.endings import ending
 from wdma_core.language.relations.figures import other_figure
 from wdma_core.language.relations.model import Relation, Said, Verdict
+from wdma_core.language.relations.named import moved_on
+from wdma_core.language.relations.nearby import nearby_figure
 from wdma_core.language.relations.opposites import opposite
 from wdma_core.language.relations.restatements import restatement
 from wdma_core.language.relations.switches import switch
+from wdma_core.language.relations.tastes import other_taste
 from wdma_core.language.relations.values import other_value, same_frame
 
-_RULES = (opposite, ending, switch, other_figure, other_value)
+_RULES = (other_taste, opposite, ending, switch, other_figure, other_value, moved_on)
+_TOO_BROAD = frozenset(("new", "plural", "product"))
+_ONE_A_PERSON = frozenset(("live", "work", "drive", "marry", "weigh", "wake"))
+_MOODS = frozenset("think feel wonder realize happy glad excited eager curious sure confident proud".split())
+_TERSE = 18
 
 
 class Finding(NamedTuple):
@@ -49,16 +56,16 @@ def lookup_words(reading: Reading) -> set[str]:
     return words
 
 
-_TOO_BROAD = frozenset(("new", "plural", "product"))
-
-
 def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same_speaker: bool) -> Iterator[Finding]:
     if first.wording == second.wording:
         return
     hits: list[tuple[Claim, Claim, Verdict]] = []
+    # A short message is about one thing, so a hint is enough. A chatty one must name what it changes.
+    are_terse = all(sum(len(each.wording) for each in message.sentences) <= _TERSE for message in (old, new))
     for before in first.claims:
         for after in second.claims:
-            if same_speaker or not (_is_personal(before) or _is_personal(after)):
+            is_comparable = same_speaker or not (_is_personal(before) or _is_personal(after))
+            if is_comparable and (are_terse or _share_a_topic(before, after, first, second)):
                 verdicts = (rule(Said(before, first, old), Said(after, second, new)) for rule in _RULES)
                 hits += [(before, after, verdict) for verdict in [next(filter(None, verdicts), None)] if verdict]
     # A sentence is never cut, so one that also says something still true is disputed, and not hidden.
@@ -67,8 +74,22 @@ def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same
         yield Finding(
             first.span, second.span, verdict.relation, verdict.is_sure and not says_more, after.has(Cue.HEDGED)
         )
-    if not hits and same_speaker and (parallel := same_frame(first.wording, second.wording)):
+    if not hits and same_speaker and (loose := nearby_figure(first, second, old, new)):
+        yield Finding(first.span, second.span, loose.relation, loose.is_sure and _says_one_thing(first))
+    elif not hits and same_speaker and (parallel := same_frame(first.wording, second.wording)):
         yield Finding(first.span, second.span, *parallel)
+
+
+def _share_a_topic(before: Claim, after: Claim, first: Sentence, second: Sentence) -> bool:
+    if before.words & second.words or after.words & first.words or (before.verb == after.verb and before.verb in _ONE_A_PERSON):
+        return True
+    kinds = [{kind for phrase in claim.phrases for kind in phrase.kinds} for claim in (before, after)]
+    is_same_figure = before.verb == after.verb != "be" and bool(before.amounts and after.amounts)
+    return is_same_figure or ("product" in kinds[0] & kinds[1] and bool(kinds[0] & kinds[1] - _TOO_BROAD))
+
+
+def _says_one_thing(sentence: Sentence) -> bool:
+    return sum(claim.is_state and not claim.has(Cue.DERIVED) and claim.verb not in _MOODS for claim in sentence.claims) <= 1
 
 
 def _is_personal(claim: Claim) -> bool:
@@ -86,7 +107,8 @@ def _stands_apart(claim: Claim, hits: list[tuple[Claim, Claim, Verdict]], new: R
         listed = [phrase for phrase in claim.phrases if phrase.words and roles.count(phrase.role) > 1]
         return claim.verb != "be" and any(phrase.words.isdisjoint(new.rarity) for phrase in listed)
     is_own_matter = claim.is_mine or claim.subject.determiner == "my" or claim.subject.names or claim.amounts
-    return bool(is_own_matter) and bool(claim.words) and claim.words.isdisjoint(affected | new.rarity.keys())
+    is_a_mood = claim.verb in _MOODS or (claim.verb == "be" and bool(claim.phrases) and claim.phrases[0].text in _MOODS)
+    return bool(is_own_matter) and not is_a_mood and bool(claim.words) and claim.words.isdisjoint(affected | new.rarity.keys())
 
 
 def _strength(finding: Finding) -> tuple[bool, bool, bool]:

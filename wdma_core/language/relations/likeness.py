@@ -49,7 +49,8 @@ def differs(old: Phrase, new: Phrase) -> bool:
 
 def same_kind(old: Phrase, new: Phrase) -> bool:
     """Tell whether two values are known to be of one sort: two databases, two colours, two kinds of seat."""
-    return bool((old.kinds & new.kinds) - _BROAD_KINDS) or (bool(old.head) and old.head == new.head)
+    are_labelled = bool(old.names and new.names and (old.words - old.names) & (new.words - new.names))
+    return are_labelled or bool((old.kinds & new.kinds) - _BROAD_KINDS) or (bool(old.head) and old.head == new.head)
 
 
 def comparable(old: Phrase, new: Phrase) -> bool:

@@ -2,7 +2,7 @@
 
 from wdma_core.language.claims.model import Claim, Cue, Mood, Phrase, Tense
 from wdma_core.language.claims.paraphrases import CHANGE
-from wdma_core.language.lexicon.entries import entry, keys_of
+from wdma_core.language.lexicon.entries import entry
 from wdma_core.language.relations.likeness import SIGNALS, all_words, narrows, same_subject
 from wdma_core.language.relations.model import Relation, Said, Verdict, changed
 
@@ -18,11 +18,13 @@ on/enabled/enable/active/activate off/disabled/disable/inactive/deactivate/suspe
 failing/fail/red passing/pass/green
 paid/pay unpaid/overdue/outstanding
 """
-_STATE_OF: dict[str, set[tuple[int, int]]] = {}
-for _line, _states in enumerate(_STATES.split("\n")):
-    for _state, _words in enumerate(_states.split()):
-        for _word in _words.split("/"):
-            _STATE_OF.setdefault(_word, set()).add((_line, _state))
+_PLACES = [
+    (word, (line, state))
+    for line, states in enumerate(_STATES.split("\n"))
+    for state, words in enumerate(states.split())
+    for word in words.split("/")
+]
+_STATE_OF = {word: {place for other, place in _PLACES if other == word} for word, _ in _PLACES}
 
 _AVOIDS = {
     "vegan": {"meat", "seafood", "dairy"},
@@ -38,9 +40,6 @@ _ENDED_BY = {
     "jobless": ("work", ""),
     "retired": ("work", ""),
 }
-# Words for a whole class of things one may like, which add nothing to "jazz" or to a director's name.
-_GENERIC = "music film book novel genre work style show song story food cuisine dish visiting reading watching "
-_GENERIC += "listening eating playing going doing concept author director actor artist band"
 
 
 def opposite(old: Said, new: Said) -> Verdict | None:
@@ -49,45 +48,17 @@ def opposite(old: Said, new: Said) -> Verdict | None:
     if before.mood is not Mood.ASSERTED or after.mood is not Mood.ASSERTED or after.has(Cue.PASSING):
         return None
     if before.verb == after.verb == "like":
-        return _other_taste(old, new)
+        return None
     if not before.is_state:
         return None
     return _denial(before, after) or _other_state(before, after) or _other_diet(before, after)
-
-
-def _other_taste(old: Said, new: Said) -> Verdict | None:
-    before, after = old.claim, new.claim
-    if before.has(Cue.FORMER) or not same_subject(before.subject, after.subject):
-        return None
-    liked, likes = not before.denies, not after.denies
-    if after.has(Cue.FORMER):
-        if liked == after.has(Cue.NEGATED) or any(claim.has(Cue.STILL) for claim in new.sentence.claims):
-            return None
-    elif liked == likes or (after.tense is Tense.PAST and not after.has(Cue.CHANGED)):
-        return None
-    first, second = _liked(before), _liked(after)
-    is_told = after.has(Cue.FORMER | Cue.ENDED)
-    if first and first == second:
-        is_sure = True
-    elif is_told and first and second and (second <= old.sentence.words or first <= second):
-        is_sure = second <= first or len(second) > 1
-    elif first and second and second < first and after.has(SIGNALS):
-        is_sure = False
-    else:
-        return None
-    return Verdict(Relation.ENDING, is_sure) if is_told else changed(after, is_sure=is_sure)
-
-
-def _liked(claim: Claim) -> frozenset[str]:
-    words = claim.words - claim.subject.words
-    return words - keys_of(_GENERIC) or words
 
 
 def _denial(before: Claim, after: Claim) -> Verdict | None:
     """Find the same words once with "not", "no longer" or "used to" and once without."""
     if before.denies == after.denies or not same_subject(before.subject, after.subject):
         return None
-    if not (after.is_state or after.has(Cue.FORMER)) or (after.has(Cue.FORMER) and after.has(Cue.NEGATED)):
+    if not (after.is_state or after.has(Cue.FORMER | Cue.ENDED)) or (after.has(Cue.FORMER) and after.has(Cue.NEGATED)):
         return None
     denial, assertion = (after, before) if after.denies else (before, after)
     is_light = {before.verb, after.verb} <= {"be", "do", "have", "use", "take", "follow"} and after.has(Cue.ENDED)
@@ -96,9 +67,10 @@ def _denial(before: Claim, after: Claim) -> Verdict | None:
         return None
     if not denied <= assertion.words and not _denies_kind(denial, assertion):
         return None
-    if any(not any(map(amount.agrees_with, assertion.amounts)) for amount in denial.amounts):
+    if any(not any(map(amount.agrees_with, assertion.amounts)) for amount in denial.amounts if amount.kind != "date"):
         return None
-    if not denied and (denial.phrases or denial.verb in ("be", "have", "do", "know", "think", "mind", "care")):
+    points_elsewhere = any(phrase.text or phrase.words for phrase in denial.phrases) and denial.phrases != assertion.phrases
+    if not denied and (points_elsewhere or denial.verb in ("be", "have", "do", "know", "think", "mind", "care")):
         return None
     return _denial_verdict(before, after, is_whole=denied == assertion.words - assertion.subject.words)
 
@@ -139,7 +111,8 @@ def _other_state(before: Claim, after: Claim) -> Verdict | None:
         return None
     if after.tense is Tense.PAST and after.verb == "be" and not after.has(Cue.CHANGED):
         return None
-    if any(_ENDED_BY.get(word, ("",))[0] == after.verb and _ENDED_BY[word][1] in {"", *after.words} for word in olds):
+    enders = (_ENDED_BY[word] for word in olds if word in _ENDED_BY)
+    if any(verb == after.verb and word in {"", *after.words} for verb, word in enders):
         return Verdict(Relation.ENDING)
     extra = (all_words(before) - thing.words, all_words(after) - same.words)
     if len(extra[0] - extra[1]) > 2 and len(extra[1] - extra[0]) > 2:

@@ -13,7 +13,7 @@ from wdma_core.language.relations.likeness import (
 )
 from wdma_core.language.relations.model import Said, Verdict, changed
 
-_UNAFFECTED = frozenset(("like", "know", "speak", "learn", "support", "visit"))
+_UNAFFECTED = frozenset(("like", "know", "speak", "learn", "support", "visit", "look", "think", "get", "try", "want"))
 _PURPOSES = ("for", "as")
 
 

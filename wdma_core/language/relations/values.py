@@ -45,6 +45,8 @@ _OFTEN_SEVERAL = "sister brother son daughter child dog cat server"
 _SEVERAL_VALUES = "hobby interest skill allergy goal problem issue concern option example thing feature question friend"
 _PRAISE = "great good keen avid terrible bad big huge decent amateur"
 _WHERE = frozenset(("in", "at", "on", "under", "above", "behind", "inside", "near", "beside"))
+_LONGEST_VALUE = 8
+_GOES_ON = frozenset("is was are were has have in by to for at with".split())
 _FUNCTION_WORDS = frozenset(("of", "in", "by", "to", "for", "at", "with", "is", "was"))
 
 
@@ -110,9 +112,9 @@ def _verdict(before: Claim, after: Claim, first: Phrase, second: Phrase) -> Verd
         is_ambiguous = before.subject.head in keys_of(_OFTEN_SEVERAL) and not before.subject.names
         is_history = before.tense is Tense.PAST and not before.has(Cue.CHANGED)
         return changed(after, is_sure=after.has(SIGNALS) or not (is_ambiguous or is_history))
-    if not (comparable(first, second) or after.verb == "prefer"):
+    if not (comparable(first, second) or f"{after.verb}:{first.role}" in _ONE or (after.verb == "prefer" and len(first.words | second.words) <= 4)):
         return None
-    is_replacing = after.has(Cue.NOW) and after.has(Cue.CHANGED)  # "instead"
+    is_replacing = after.has(Cue.INSTEAD)
     if values is _Values.MOSTLY_ONE:
         return (
             changed(after, is_sure=after.has(SIGNALS))
@@ -183,6 +185,9 @@ def same_frame(old: tuple[str, ...], new: tuple[str, ...]) -> Verdict | None:
     """Find two sentences that agree word for word up to their last phrase, whatever their grammar."""
     same = next((n for n, (first, second) in enumerate(zip(old, new, strict=False)) if first != second), 0)
     content = sum(bool(entry(word).noun) for word in old[:same])
+    rests = set(old[same:]), set(new[same:])
+    if max(map(len, rests)) > _LONGEST_VALUE or rests[0] & rests[1] & _GOES_ON:
+        return None
     if same < 3 or not content or not _FUNCTION_WORDS.intersection(old[max(0, same - 3) : same]):
         return None
     return Verdict(Relation.PARALLEL, is_sure=False)
