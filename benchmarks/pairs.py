@@ -23,10 +23,15 @@ def pairs(name):
 
 def score(name, report=lambda line: None):
     counts = Counter()
-    with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder, clock=lambda: START + timedelta(hours=2)) as store:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        MemoryStore.open(folder, clock=lambda: START + timedelta(hours=2)) as store,
+    ):
         for number, pair in enumerate(pairs(name)):
             memory = store.memory(user=str(number))
-            memory.remember_many([{"text": pair["earlier"], "at": START}, {"text": pair["later"], "at": START + timedelta(hours=1)}])
+            memory.remember_many(
+                [{"text": pair["earlier"], "at": START}, {"text": pair["later"], "at": START + timedelta(hours=1)}]
+            )
             statuses = {item.status for item in memory.list()}
             marked = bool(statuses & {"superseded", "disputed"})
             side = "changes" if pair["label"] in CHANGES else "compatible"

@@ -1,10 +1,10 @@
 """From how two statements relate to what the later does to the earlier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from wdma_core.encoding.promotion import utility
-from wdma_core.language.claims.reading import read
+from wdma_core.language.claims.reading import read_within
 from wdma_core.language.relations.judge import Finding, compare
 from wdma_core.language.relations.model import Relation
 from wdma_core.policy import Policy
@@ -14,14 +14,21 @@ from wdma_core.records.revision import Effect, Mark, Span
 STATED = "stated"
 """The relation of a mark that the caller asked for."""
 
-_CORRECTION_VALUE = {Relation.CORRECTION: 1.0, Relation.CHANGE: 0.8, Relation.ENDING: 0.8, Relation.CONFLICT: 0.4}
+_CORRECTION_VALUE = {
+    Relation.CORRECTION: 1.0,
+    Relation.CHANGE: 0.8,
+    Relation.ENDING: 0.8,
+    Relation.CONFLICT: 0.4,
+    Relation.OTHER_FIGURE: 0.4,
+}
 _MARKS_PER_SENTENCE = 6
 
 
-def marks_on(old: Record, new: Record, policy: Policy) -> list[Mark]:
-    """Return what `new` does to `old` when it is said after it."""
+def marks_on(old: Record, new: Record, policy: Policy, messages: Mapping[str | None, str]) -> list[Mark]:
+    """Return what `new` does to `old` when it is said after it. `messages` has the text of their parents, by id."""
+    before, after = (read_within(record.text, messages.get(record.parent)) for record in (old, new))
     marks = []
-    for finding in compare(read(old.text), read(new.text), same_speaker=old.speaker == new.speaker):
+    for finding in compare(before, after, same_speaker=old.speaker == new.speaker):
         if finding.relation in _CORRECTION_VALUE:
             effect = _effect(old, new, finding, policy)
         elif finding.relation is Relation.PARALLEL:

@@ -22,7 +22,7 @@ from wdma_core.retention.critical import recognition
 from wdma_core.retention.critical.wording import statements
 
 _BATCH = 128
-_EMBEDDED_TOOL_PASSAGES = 4  # the rest of a payload is found by its keywords
+_EMBEDDED_TOOL_PASSAGES = 3  # the rest of a payload is found by its keywords
 
 
 class Part(NamedTuple):
@@ -83,7 +83,7 @@ def _part(access: Access, draft: Draft, text: str, vectors: dict[str, Vectors]) 
         revision = timing.first_state(text, draft.at, access.policy.revision)
         lookups |= {f"#{word}" for word in lookup_words(read(text)).difference(terms) if len(word.split()) == 1}
     if _may_be_critical(access, draft) and text in vectors:
-        judged = _suspects(access, draft, text) or [text]
+        judged = [text] if len(statements(text)) < 2 else _suspects(access, draft, text)
         classifier, policy = access.runtime.critical, access.policy.retention
         found = recognition.merged([recognition.recognise(each, vectors[each], classifier, policy) for each in judged])
         lookups |= set(map(keys.situation, found.bears_on))

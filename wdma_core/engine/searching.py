@@ -10,7 +10,6 @@ from wdma_core.encoding.timing import period_keys
 from wdma_core.engine.work import Work
 from wdma_core.influence import ranking
 from wdma_core.influence.filters import Filter
-from wdma_core.language.terms import terms_of
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
@@ -50,18 +49,18 @@ def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]
         eligible = counted & _within(work, view, query, limits)
         if not eligible.any():
             return []
-        speakers, terms = _speakers(view, query)
-        keywords = ranking.keyword_scores([view.holders(term) for term in terms], counted, view["length"], policy)
+        keywords = ranking.keyword_scores([view.holders(term) for term in query.terms], counted, view["length"], policy)
         cosine, sampled = _cosines(work, view, query.vector, eligible, keywords.score)
         evidence = ranking.Evidence(
             eligible=eligible,
             cosine=cosine,
             sampled=sampled,
             keywords=keywords,
+            length=view["length"],
             previous=view["previous"],
             next=view["next"],
             session=view["session"],
-            by_named_speaker=speakers,
+            by_named_speaker=np.isin(view["speaker"], [view.speakers[name] for name in query.speakers]),
             in_named_period=_in_periods(view, query),
             only_asks=_holding(view, [keys.ASKS]),
             age_seconds=(query.as_of or work.now).timestamp() - view["at"],
@@ -91,17 +90,6 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
     positions = np.array(left_out, np.int64) - view.base
     mask[positions[positions < view.size]] = False
     return mask
-
-
-def _speakers(view: View, query: Query) -> tuple[Mask, Sequence[str]]:
-    """Mark the turns of the speakers whom the question names, and return the question's other terms."""
-    names = {code: set(terms_of(str(name))) for name, code in view.speakers.items() if name}
-    named = {code: terms for code, terms in names.items() if terms and terms.issubset(query.terms)}
-    if not named:
-        return np.zeros(view.size, np.bool_), query.terms
-    # A speaker's name mostly stands in the turns of those who address them.
-    others = [term for term in query.terms if not any(term in terms for terms in named.values())]
-    return np.isin(view["speaker"], list(named)), others or query.terms
 
 
 def _in_periods(view: View, query: Query) -> Mask:

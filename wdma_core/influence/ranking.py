@@ -15,6 +15,7 @@ Positions = NDArray[np.int64]
 
 _SATURATION = 1.2  # BM25's k1
 _DAY = 86_400
+_USUAL_TURN, _LONG_TURN = 12, 40  # terms
 # A few memories have no meaningful spread, so each statistic starts from this many typical ones.
 _PRIOR_COUNT = 10
 _PRIOR_COSINE = (0.1, 0.1)
@@ -39,6 +40,7 @@ class Evidence(NamedTuple):
     sampled: slice
     """Positions whose cosines are a fair sample of all."""
     keywords: Keywords
+    length: NDArray[Any]
     previous: NDArray[Any]
     next: NDArray[Any]
     session: NDArray[Any]
@@ -90,12 +92,16 @@ def rank(evidence: Evidence, baseline: float, policy: SearchPolicy) -> Ranking:
         return Ranking(np.zeros_like(match), match)
 
     keyword_mean, keyword_spread = _statistics(evidence.keywords.score[eligible], *_PRIOR_KEYWORDS)
-    own = (cosine - min(mean, float(cosine[eligible].max()) - spread)) * np.float32(policy.vector_weight / spread)
+    centre = min(mean, float(cosine[eligible].max()) - spread)
+    own = ((cosine - centre) * (policy.vector_weight / spread)).astype(np.float32, copy=False)
     own += (evidence.keywords.score - keyword_mean) * np.float32(policy.keyword_weight / keyword_spread)
     own *= eligible
     score = own + _credit(own, evidence, policy)
     score += policy.speaker_weight * evidence.by_named_speaker + policy.date_weight * evidence.in_named_period
     score += policy.recency_weight * np.exp(np.maximum(evidence.age_seconds, 0) / (-policy.recency_days * _DAY))
+    score += (
+        policy.substance_weight * np.log(np.clip(evidence.length, 1, _LONG_TURN) / _USUAL_TURN) * (evidence.session > 0)
+    )
     score[evidence.only_asks] *= policy.question_weight
     bears = (match >= policy.least_match) | _beside(match >= policy.neighbour_match, evidence, policy)
     return Ranking(np.maximum(score, 1e-3) * (bears & eligible), match)
@@ -124,7 +130,9 @@ def _statistics(values: Floats, prior_mean: float, prior_spread: float) -> tuple
 def _credit(own: Floats, evidence: Evidence, policy: SearchPolicy) -> Floats:
     """An answer often shares no word with the question, while the turns around it do."""
     padded = np.append(own, np.float32(0))  # position -1 means no neighbour
-    credit = policy.previous_turn_weight * padded[evidence.previous] + policy.next_turn_weight * padded[evidence.next]
+    credit: Floats = (
+        policy.previous_turn_weight * padded[evidence.previous] + policy.next_turn_weight * padded[evidence.next]
+    )
     best_of_session = np.zeros(int(evidence.session.max()) + 1, np.float32)
     np.maximum.at(best_of_session, evidence.session, own)
     # A memory outside any session is its own best turn.
@@ -135,4 +143,5 @@ def _credit(own: Floats, evidence: Evidence, policy: SearchPolicy) -> Floats:
 def _beside(strong: Flags, evidence: Evidence, policy: SearchPolicy) -> Flags:
     padded = np.append(strong, False)
     after: Flags = padded[evidence.previous] & (policy.previous_turn_weight > 0)
-    return after | (padded[evidence.next] & (policy.next_turn_weight > 0))
+    before: Flags = padded[evidence.next] & (policy.next_turn_weight > 0)
+    return after | before

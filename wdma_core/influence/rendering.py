@@ -28,7 +28,7 @@ def as_data(text: str) -> str:
 
 def heading(verdict: Verdict) -> str:
     """Return the line that dates a memory."""
-    return f"# {verdict.at.date().isoformat()}\n"
+    return f"{verdict.at.date().isoformat()}:\n"
 
 
 def line(verdict: Verdict, reader: str | None) -> str:

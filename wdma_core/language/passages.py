@@ -1,12 +1,14 @@
-"""Cut a long text into passages that the embedder can take in whole."""
+"""Cut a long text into passages. One vector for several matters matches none of them well."""
 
 from collections.abc import Iterator
 
 from wdma_core.language.sentences import sentence_spans
 from wdma_core.language.terms import is_mostly_latin
 
-_WHOLE_UP_TO = 800
-_PASSAGE = 480
+_WHOLE_UP_TO = 300
+_PASSAGE, _PASSAGE_OF_A_DOCUMENT = 200, 480
+_DOCUMENT_FROM = 3000
+_LONGEST_SENTENCE = 800
 _DENSE_SCRIPT = 3  # other scripts spend about this many times the tokens on a character
 
 
@@ -15,12 +17,15 @@ def passages(text: str) -> list[str]:
     scale = 1 if is_mostly_latin(text[:_WHOLE_UP_TO]) else _DENSE_SCRIPT
     if len(text) <= _WHOLE_UP_TO // scale:
         return []
+    size = (_PASSAGE if len(text) < _DOCUMENT_FROM else _PASSAGE_OF_A_DOCUMENT) // scale
     spans: list[tuple[int, int]] = []
-    for start, end in _units(text, _WHOLE_UP_TO // scale):
-        if spans and end - spans[-1][0] <= _PASSAGE // scale:
+    for start, end in _units(text, _LONGEST_SENTENCE // scale):
+        if spans and end - spans[-1][0] <= size:
             spans[-1] = spans[-1][0], end
         else:
             spans.append((start, end))
+    if len(spans) == 1:
+        return []
     return [passage for start, end in spans if (passage := text[start:end].strip())]
 
 

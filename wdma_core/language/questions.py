@@ -11,7 +11,9 @@ _EARLIER_STATE = re.compile(
     r"|history of (?:my|our)|(?:has|have|did) (?:[\w'’]{1,20} ){1,5}(?:changed?|evolved?))\b"
 )
 _PAST_QUESTION = re.compile(r"\b(?:did|was|were|had)\b")
-_WHAT_HAPPENED = re.compile(r"\b(?:did|was|were|had|happened|(?:have|has) (?:i|we|you|he|she|they|\w{1,20} \w{2,20}(?:ed|en)))\b")
+_WHAT_HAPPENED = re.compile(
+    r"\b(?:did|was|were|had|happened|(?:have|has) (?:i|we|you|he|she|they|\w{1,20} \w{2,20}(?:ed|en)))\b"
+)
 _PAST_ANCHOR = re.compile(
     r"\b(?:before|earlier|prior to|until|ago|back (?:in|when)|when (?:i|we|he|she|they)|at the (?:start|beginning)"
     r"|last (?:week|month|year|spring|summer|autumn|fall|winter)"

@@ -12,19 +12,21 @@ class SearchPolicy(Section):
 
     vector_weight: NonNegativeFloat = 1.0
     """Weight of the standardised cosine."""
-    keyword_weight: NonNegativeFloat = 1.0
+    keyword_weight: NonNegativeFloat = 0.6
     """Weight of the standardised BM25 score."""
     length_normalisation: Share = 0.5
     """BM25's b: how much a long text's matches are discounted."""
+    substance_weight: NonNegativeFloat = 0.6
+    """Weight of the logarithm of a turn's length, within a session. Cosines favour turns that say little."""
     previous_turn_weight: NonNegativeFloat = 0.4
     """Credit that a turn takes from the one before it, which it may be answering."""
     next_turn_weight: NonNegativeFloat = 0.2
     """Credit from the turn after it."""
     session_weight: NonNegativeFloat = 0.3
     """Credit from the best turn of its session."""
-    speaker_weight: NonNegativeFloat = 2.0
+    speaker_weight: NonNegativeFloat = 3.0
     """Added when the question names the speaker."""
-    date_weight: NonNegativeFloat = 3.0
+    date_weight: NonNegativeFloat = 5.0
     """Added when the memory was said in, or speaks of, a time that the question names."""
     question_weight: Share = 0.5
     """What is left of the score of a message that only asks. It resembles a question, but does not answer it."""
@@ -42,7 +44,7 @@ class SearchPolicy(Section):
     """The match at which even a cold memory is let in."""
     neighbour_match: Share = 0.45
     """The match at which the turns before and after a memory bear on the question too."""
-    least_share: Share = 0.2
+    least_share: Share = 0.12
     """A candidate scores at least this share of the best one."""
     exact_window: PositiveInt = 2048
     """How many of an owner's newest vectors are scanned exactly. Chroma answers for the older ones."""

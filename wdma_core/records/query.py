@@ -15,6 +15,8 @@ class Query(NamedTuple):
     vector: Vectors
     baseline: float
     """The cosine that this embedder gives to unrelated text, beyond the usual."""
+    speakers: tuple[str, ...] = ()
+    """The speakers whom it names. They are left out of `terms` and `vector`."""
     as_of: datetime | None = None
     about_past: bool = False
     in_past_tense: bool = False

@@ -24,7 +24,7 @@ def proposals(work: Work, query: Query) -> Iterator[Found]:
     for alert in neighbours.holding(work, keys.ALERT, _MOST_ALERTS):
         if alert.agent == work.scope.agent:
             yield Found(alert, 1.0, strong=True, reserved=True)
-    if work.policy.retention.critical:
+    if work.policy.retention.critical and not (query.in_past_tense or query.speakers):
         yield from _critical(work, query)
     if asks_for_overview(query.text):
         yield from _overviews(work, query)

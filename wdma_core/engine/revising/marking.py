@@ -22,6 +22,7 @@ Change = tuple[str, Mark]
 
 _MOST_WITH_ONE_KEY = 64
 _MOST_REPLACED = 8
+_MOST_LOOSE = 1
 
 
 class UnsurePair(Frozen):
@@ -42,9 +43,16 @@ def revise(work: Work, record: Record, key: str | None, nearest: Iterable[int]) 
             for old, new in _in_either_order(record, other):
                 changes += _mark(work, old.id, [supersession.stated_mark(old, new, work.policy)])
     if record.form is Form.BELIEF and not record.hold and work.policy.revision.enabled:
-        for other in _candidates(work, record, nearest):
+        others = _candidates(work, record, nearest)
+        parents = work.tx.memories.many({each.parent for each in (record, *others) if each.parent})
+        messages: dict[str | None, str] = {id: parent.text for id, parent in parents.items()}
+        for other in others:
             for old, new in _in_either_order(record, other):
-                changes += _mark(work, old.id, supersession.marks_on(old, new, work.policy))
+                marks = supersession.marks_on(old, new, work.policy, messages)
+                # A talk full of figures must not all fall into dispute, so only the closest counts.
+                if sum(mark.relation == Relation.OTHER_FIGURE for _, mark in changes) >= _MOST_LOOSE:
+                    marks = [mark for mark in marks if mark.relation != Relation.OTHER_FIGURE]
+                changes += _mark(work, old.id, marks)
     return changes
 
 

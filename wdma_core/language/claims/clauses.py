@@ -10,7 +10,7 @@ from wdma_core.language.claims.tokens import Tag, Token
 from wdma_core.language.claims.verbs import Chain, find_verb, read_chain
 
 _BREAKS = frozenset(", ; : - -- — – ( ) . ! ? … ->".split())
-_CONDITIONS = frozenset(("if", "unless", "whether", "whenever", "until", "till"))
+_CONDITIONS = frozenset(("if", "unless", "whether", "whenever", "once", "until", "till"))
 _QUESTION_WORDS = frozenset(("how", "what", "why", "where", "when", "who", "which"))
 _RELATIVES = frozenset(("which", "who", "that"))
 # Verbs that take a whole clause, and how that clause is then meant.
@@ -24,7 +24,9 @@ _PASSING = frozenset(
 _PARTICLES = frozenset(("up", "down", "off", "on", "out", "over", "away"))
 _TASK_LABELS = frozenset(("todo", "to-do", "task", "reminder"))
 _THE_USER = frozenset(("user", "customer"))
-_CARRIED = Cue.INSTEAD | Cue.CORRECTS | Cue.NOW | Cue.CHANGED | Cue.HEDGED | Cue.PASSING | Cue.FORMER | Cue.ADDS | Cue.SO_FAR
+_CARRIED = (
+    Cue.INSTEAD | Cue.CORRECTS | Cue.NOW | Cue.CHANGED | Cue.HEDGED | Cue.PASSING | Cue.FORMER | Cue.ADDS | Cue.SO_FAR
+)
 
 
 @dataclass
@@ -73,7 +75,9 @@ def _opens_clause(token: Token, following: Token, current: _Clause) -> bool:
     if token.text == "that" and current.tokens:
         is_verb = following.tag in (Tag.AUXILIARY, Tag.MODAL) or following.entry.verb > following.entry.noun
         return following.tag in (Tag.SELF, Tag.PRONOUN, Tag.DETERMINER, Tag.NAME) or is_verb
-    return token.text in ("after", "before", "until", "till", "as", "once") and following.tag is Tag.SELF
+    if token.text == "once":
+        return following.tag in (Tag.SELF, Tag.PRONOUN)
+    return token.text in ("after", "before", "until", "till", "as") and following.tag is Tag.SELF
 
 
 def _is_new_subject(token: Token, current: _Clause) -> bool:

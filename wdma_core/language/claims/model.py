@@ -50,6 +50,10 @@ class Cue(Flag):
     """The claim is implied by a clause, which also has a claim of its own."""
 
 
+_NOT_NOW = Cue.FORMER | Cue.PASSING
+_DENIALS = Cue.NEGATED | Cue.ENDED | Cue.FORMER
+
+
 class Amount(NamedTuple):
     """A value that can be compared by its form: a number, a price, a date, a time of day, an address."""
 
@@ -107,11 +111,18 @@ class Claim:
     words: frozenset[str] = field(init=False)
     """The keys of its subject and phrases."""
     amounts: tuple[Amount, ...] = field(init=False)
+    is_state: bool = field(init=False)
+    """Whether it asserts how things stand, as opposed to something that happened, or may."""
+    denies: bool = field(init=False)
+    """Whether it says that something is not so, or no longer."""
 
     def __post_init__(self) -> None:
         parts = (self.subject, *self.phrases)
         object.__setattr__(self, "words", frozenset().union(*(part.words for part in parts)) - {SPEAKER})
         object.__setattr__(self, "amounts", tuple(amount for part in parts for amount in part.amounts))
+        lasting = self.tense is not Tense.PAST or self.has(Cue.CHANGED)
+        object.__setattr__(self, "is_state", self.mood is Mood.ASSERTED and lasting and not self.has(_NOT_NOW))
+        object.__setattr__(self, "denies", self.has(_DENIALS))
 
     def has(self, cues: Cue) -> bool:
         """Tell whether any of the cues is present."""
@@ -131,17 +142,6 @@ class Claim:
     def is_mine(self) -> bool:
         """Whether the subject is the speaker."""
         return self.subject.head == SPEAKER
-
-    @property
-    def is_state(self) -> bool:
-        """Whether it asserts how things stand, as opposed to something that happened, or may."""
-        lasting = self.tense is not Tense.PAST or self.has(Cue.CHANGED)
-        return self.mood is Mood.ASSERTED and lasting and not self.has(Cue.FORMER | Cue.PASSING)
-
-    @property
-    def denies(self) -> bool:
-        """Whether it says that something is not so, or no longer."""
-        return self.has(Cue.NEGATED | Cue.ENDED | Cue.FORMER)
 
 
 class Figure(NamedTuple):
@@ -164,6 +164,8 @@ class Sentence:
     wording: tuple[str, ...]
     """Its words and values in order, in lower case."""
     figures: tuple[Figure, ...]
+    topics: frozenset[str]
+    """What it must share with another sentence to bear on it, unless both messages are short."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,5 +175,7 @@ class Reading:
     sentences: tuple[Sentence, ...]
     rarity: dict[str, int]
     """Every key in the message, and how rare its word is."""
+    length: int
+    """In words."""
     is_whole: bool
     """Whether every sentence of the message could be read."""

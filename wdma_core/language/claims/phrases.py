@@ -92,7 +92,9 @@ def _phrase(role: str, group: list[Token]) -> Phrase:
         names=frozenset(names),
         kinds=_kinds(content, text) | ({"new"} if any(token.text == "new" for token in group) else set()),
         amounts=tuple(amounts),
-        owner=next((a.entry.key for a, b in pairwise(group) if b.tag is Tag.POSSESSIVE and "person" in a.entry.kinds), ""),
+        owner=next(
+            (a.entry.key for a, b in pairwise(group) if b.tag is Tag.POSSESSIVE and "person" in a.entry.kinds), ""
+        ),
         is_quality=head is not None and head.tag is Tag.WORD and not determiners and _is_quality(head),
     )
 
@@ -149,7 +151,9 @@ def _labelled(amount: Amount, label: Token) -> list[Amount]:
 
 
 def _counted(amount: Amount, role: str, after: list[Token]) -> Amount:
-    nouns = [token for token in after if (token.entry.noun or token.entry.form == "s") and token.text not in _EMPTY_WORDS]
+    nouns = [
+        token for token in after if (token.entry.noun or token.entry.form == "s") and token.text not in _EMPTY_WORDS
+    ]
     if nouns:
         head = next((token for token in nouns if token.entry.plural or token.entry.form == "s"), nouns[-1])
         return amount._replace(kind="position" if amount.kind == "ordinal" else "count", unit=head.entry.key)

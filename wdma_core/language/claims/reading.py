@@ -1,5 +1,6 @@
 """Read a message: its English sentences, and the claims of each."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -14,6 +15,9 @@ from wdma_core.language.sentences import sentence_spans
 _LONGEST_SENTENCE = 1000
 _NAME_BONUS = 2
 _NEAR = 9
+_CONTEXT = 300  # characters
+_TOO_BROAD = frozenset(("new", "plural", "product"))
+_ONE_A_PERSON = frozenset(("live", "work", "drive", "marry", "weigh"))
 _MOST_FIGURES = 4  # more make a list, whose entries the words around them do not tell apart
 
 
@@ -36,8 +40,28 @@ def read(text: str) -> Reading:
         found = {token.entry.key: _rarity(token) for token in tokens if token.tag in (Tag.WORD, Tag.NAME)}
         rarity |= found
         wording = tuple(token.text for token in tokens if token.tag is not Tag.MARK)
-        sentences.append(Sentence((start, end), claims, frozenset(found), wording, _figures(tokens, claims)))
-    return Reading(tuple(sentences), rarity, is_whole=len(sentences) == len(spans))
+        topics = frozenset(found).union(*map(topics_of, claims))
+        sentences.append(Sentence((start, end), claims, frozenset(found), wording, _figures(tokens, claims), topics))
+    return Reading(
+        tuple(sentences), rarity, sum(len(each.wording) for each in sentences), is_whole=len(sentences) == len(spans)
+    )
+
+
+def read_within(passage: str, message: str | None) -> Reading:
+    """Read a passage, knowing which words the rest of its message has."""
+    own = read(passage)
+    if message is None:
+        return own
+    start = max(0, message.find(passage) - _CONTEXT)
+    around = read(message[start : start + len(passage) + 2 * _CONTEXT] if len(message) > 3 * _CONTEXT else message)
+    return replace(own, rarity=around.rarity | own.rarity, length=around.length)
+
+
+def topics_of(claim: Claim) -> set[str]:
+    """Return what a claim is about besides its words: an attribute with one value, a measure, a sort of product."""
+    topics = {f"={kind}" for phrase in claim.phrases if "product" in phrase.kinds for kind in phrase.kinds - _TOO_BROAD}
+    is_telling = claim.verb in _ONE_A_PERSON or (claim.amounts and claim.verb not in ("be", "have", ""))
+    return topics | {f":{claim.verb}"} if is_telling else topics
 
 
 def _figures(tokens: list[Token], claims: tuple[Claim, ...]) -> tuple[Figure, ...]:
@@ -49,7 +73,9 @@ def _figures(tokens: list[Token], claims: tuple[Claim, ...]) -> tuple[Figure, ..
         if amount:
             around = tokens[max(0, position - _NEAR) : position + _NEAR + 1]
             words = [each for each in around if each.tag in (Tag.WORD, Tag.NAME)]
-            pairs = ((a.entry.key, b.entry.key) for a, b in pairwise(around) if a in words and b in words and b.entry.noun)
+            pairs = (
+                (a.entry.key, b.entry.key) for a, b in pairwise(around) if a in words and b in words and b.entry.noun
+            )
             names = frozenset(word.entry.key for word in words if word.tag is Tag.NAME)
             figures[amount] = Figure(amount, frozenset(word.entry.key for word in words), names, frozenset(pairs))
     return tuple(figures.values())

@@ -103,7 +103,7 @@ def _is_over(before: Claim, after: Claim) -> bool:
         before, after, thing
     ):
         return True
-    if action not in _ENDS:
+    if action not in _ENDS or (action == "be off" and not after.phrase("off")):
         return False
     thing = thing or after.phrase("with", "from", "of")
     states = _ENDS[action]

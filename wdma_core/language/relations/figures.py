@@ -64,7 +64,9 @@ def values_of(claim: Claim) -> list[Amount]:
         roles -= {"from"}
     parts = [part for part in (claim.subject, *claim.phrases) if part.role not in roles]
     # "My other two bikes" and "this one playlist" pick some out, and count nothing.
-    picked = [a for p in parts for a in p.amounts if p.determiner == "another" or (p.determiner, a.number) == ("the", 1)]
+    picked = [
+        a for p in parts for a in p.amounts if p.determiner == "another" or (p.determiner, a.number) == ("the", 1)
+    ]
     return [amount for part in parts for amount in part.amounts if amount.kind != "count" or amount not in picked]
 
 
@@ -129,7 +131,9 @@ def _are_apart(old: Said, new: Said, pairs: list[tuple[Amount, Amount]]) -> bool
     verbs = {before.verb, after.verb}
     if len(verbs - _LIGHT_VERBS) == 2 and before.words == after.words and not after.has(Cue.CHANGED):
         return True
-    return _contrast(old, new) or bool(_unmatched_names(old, new) and _unmatched_names(new, old) and not after.has(Cue.CHANGED))
+    return _contrast(old, new) or bool(
+        _unmatched_names(old, new) and _unmatched_names(new, old) and not after.has(Cue.CHANGED)
+    )
 
 
 def _unmatched_names(one: Said, other: Said) -> set[str]:

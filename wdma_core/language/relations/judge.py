@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wdma_core.language.claims.model import Claim, Cue, Mood, Reading, Sentence
+from wdma_core.language.claims.reading import topics_of
 from wdma_core.language.relations.endings import ending
 from wdma_core.language.relations.figures import other_figure
 from wdma_core.language.relations.model import Relation, Said, Verdict
@@ -16,8 +17,6 @@ from wdma_core.language.relations.tastes import other_taste
 from wdma_core.language.relations.values import other_value, same_frame
 
 _RULES = (other_taste, opposite, ending, switch, other_figure, other_value, moved_on)
-_TOO_BROAD = frozenset(("new", "plural", "product"))
-_ONE_A_PERSON = frozenset(("live", "work", "drive", "marry", "weigh", "wake"))
 _MOODS = frozenset("think feel wonder realize happy glad excited eager curious sure confident proud".split())
 _TERSE = 18
 
@@ -51,17 +50,17 @@ def lookup_words(reading: Reading) -> set[str]:
         for claim in sentence.claims:
             words |= claim.words
             words.add(f"{claim.subject.head}:{claim.verb}")
-            words.update(f"={kind}" for phrase in claim.phrases for kind in phrase.kinds - _TOO_BROAD)
+            words.update(f"={kind}" for phrase in claim.phrases for kind in phrase.kinds - {"new", "plural", "product"})
             words.update(f"={amount.kind}" for amount in claim.amounts)
     return words
 
 
 def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same_speaker: bool) -> Iterator[Finding]:
-    if first.wording == second.wording:
+    # A short message is about one thing, so a hint is enough. A chatty one must name what it changes.
+    are_terse = max(old.length, new.length) <= _TERSE
+    if first.wording == second.wording or not (are_terse or first.topics & second.topics):
         return
     hits: list[tuple[Claim, Claim, Verdict]] = []
-    # A short message is about one thing, so a hint is enough. A chatty one must name what it changes.
-    are_terse = all(sum(len(each.wording) for each in message.sentences) <= _TERSE for message in (old, new))
     for before in first.claims:
         for after in second.claims:
             is_comparable = same_speaker or not (_is_personal(before) or _is_personal(after))
@@ -75,21 +74,21 @@ def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same
             first.span, second.span, verdict.relation, verdict.is_sure and not says_more, after.has(Cue.HEDGED)
         )
     if not hits and same_speaker and (loose := nearby_figure(first, second, old, new)):
-        yield Finding(first.span, second.span, loose.relation, loose.is_sure and _says_one_thing(first))
+        is_sure = loose.is_sure and _says_one_thing(first)
+        yield Finding(first.span, second.span, loose.relation if is_sure else Relation.OTHER_FIGURE, is_sure)
     elif not hits and same_speaker and (parallel := same_frame(first.wording, second.wording)):
         yield Finding(first.span, second.span, *parallel)
 
 
 def _share_a_topic(before: Claim, after: Claim, first: Sentence, second: Sentence) -> bool:
-    if before.words & second.words or after.words & first.words or (before.verb == after.verb and before.verb in _ONE_A_PERSON):
-        return True
-    kinds = [{kind for phrase in claim.phrases for kind in phrase.kinds} for claim in (before, after)]
-    is_same_figure = before.verb == after.verb != "be" and bool(before.amounts and after.amounts)
-    return is_same_figure or ("product" in kinds[0] & kinds[1] and bool(kinds[0] & kinds[1] - _TOO_BROAD))
+    return bool(before.words & second.words or after.words & first.words or topics_of(before) & topics_of(after))
 
 
 def _says_one_thing(sentence: Sentence) -> bool:
-    return sum(claim.is_state and not claim.has(Cue.DERIVED) and claim.verb not in _MOODS for claim in sentence.claims) <= 1
+    return (
+        sum(claim.is_state and not claim.has(Cue.DERIVED) and claim.verb not in _MOODS for claim in sentence.claims)
+        <= 1
+    )
 
 
 def _is_personal(claim: Claim) -> bool:
@@ -108,7 +107,12 @@ def _stands_apart(claim: Claim, hits: list[tuple[Claim, Claim, Verdict]], new: R
         return claim.verb != "be" and any(phrase.words.isdisjoint(new.rarity) for phrase in listed)
     is_own_matter = claim.is_mine or claim.subject.determiner == "my" or claim.subject.names or claim.amounts
     is_a_mood = claim.verb in _MOODS or (claim.verb == "be" and bool(claim.phrases) and claim.phrases[0].text in _MOODS)
-    return bool(is_own_matter) and not is_a_mood and bool(claim.words) and claim.words.isdisjoint(affected | new.rarity.keys())
+    return (
+        bool(is_own_matter)
+        and not is_a_mood
+        and bool(claim.words)
+        and claim.words.isdisjoint(affected | new.rarity.keys())
+    )
 
 
 def _strength(finding: Finding) -> tuple[bool, bool, bool]:

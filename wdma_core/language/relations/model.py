@@ -13,6 +13,8 @@ class Relation(StrEnum):
     REFINEMENT = auto()
     PARALLEL = auto()
     """The same words with another value, for an attribute that may have several."""
+    OTHER_FIGURE = auto()
+    """A different figure among the same words, which may or may not be of the same thing."""
     CONFLICT = auto()
     CHANGE = auto()
     ENDING = auto()

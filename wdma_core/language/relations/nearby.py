@@ -90,7 +90,9 @@ def _are_apart(earlier: Figure, later: Figure, before: Claim, after: Claim, old:
         return True
     if bool(earlier.near & keys_of(_AIMS)) != bool(later.near & keys_of(_AIMS)):
         return True
-    if before.when & CONDITIONS != after.when & CONDITIONS or (after.occasions and not after.occasions <= before.occasions):
+    if before.when & CONDITIONS != after.when & CONDITIONS or (
+        after.occasions and not after.occasions <= before.occasions
+    ):
         return True
     subjects = [claim.subject for claim in (before, after) if claim.subject.determiner == "the" and claim.verb == "be"]
     if len(subjects) == 2 and subjects[0].words.isdisjoint(subjects[1].words):

@@ -69,7 +69,9 @@ def _denial(before: Claim, after: Claim) -> Verdict | None:
         return None
     if any(not any(map(amount.agrees_with, assertion.amounts)) for amount in denial.amounts if amount.kind != "date"):
         return None
-    points_elsewhere = any(phrase.text or phrase.words for phrase in denial.phrases) and denial.phrases != assertion.phrases
+    points_elsewhere = (
+        any(phrase.text or phrase.words for phrase in denial.phrases) and denial.phrases != assertion.phrases
+    )
     if not denied and (points_elsewhere or denial.verb in ("be", "have", "do", "know", "think", "mind", "care")):
         return None
     return _denial_verdict(before, after, is_whole=denied == assertion.words - assertion.subject.words)

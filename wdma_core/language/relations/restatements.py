@@ -8,7 +8,7 @@ _MEANING = Cue.NEGATED | Cue.ENDED | Cue.FORMER | Cue.HEDGED | Cue.PASSING | Cue
 
 def restatement(old: Reading, new: Reading) -> Relation | None:
     """Find that `new` says all that `old` does. Two events are never one, nor are two records with other values."""
-    if not (old.is_whole and old.sentences and old.rarity.keys() <= new.rarity.keys() | _verbs(old)):
+    if not (old.is_whole and old.sentences and _words(old) <= new.rarity.keys()):
         return None
     if not all(_is_covered(sentence, new) for sentence in old.sentences):
         return None
@@ -16,9 +16,10 @@ def restatement(old: Reading, new: Reading) -> Relation | None:
     return Relation.RESTATEMENT if is_mutual else Relation.REFINEMENT
 
 
-def _verbs(reading: Reading) -> set[str]:
-    """The words that are in no phrase, for which a paraphrase may have others."""
-    return reading.rarity.keys() - {word for each in reading.sentences for claim in each.claims for word in claim.words}
+def _words(reading: Reading) -> set[str]:
+    return {
+        word for sentence in reading.sentences for claim in sentence.claims for word in claim.words if word.isalpha()
+    }
 
 
 def _is_covered(sentence: Sentence, message: Reading) -> bool:

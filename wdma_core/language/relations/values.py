@@ -112,7 +112,11 @@ def _verdict(before: Claim, after: Claim, first: Phrase, second: Phrase) -> Verd
         is_ambiguous = before.subject.head in keys_of(_OFTEN_SEVERAL) and not before.subject.names
         is_history = before.tense is Tense.PAST and not before.has(Cue.CHANGED)
         return changed(after, is_sure=after.has(SIGNALS) or not (is_ambiguous or is_history))
-    if not (comparable(first, second) or f"{after.verb}:{first.role}" in _ONE or (after.verb == "prefer" and len(first.words | second.words) <= 4)):
+    if not (
+        comparable(first, second)
+        or f"{after.verb}:{first.role}" in _ONE
+        or (after.verb == "prefer" and len(first.words | second.words) <= 4)
+    ):
         return None
     is_replacing = after.has(Cue.INSTEAD)
     if values is _Values.MOSTLY_ONE:
