@@ -12,18 +12,13 @@ from wdma_core import InvalidInputError, Memory, MemoryStore
 DEFAULT_BUDGET = 1000
 
 
-class Binding(BaseModel):
+class Connection(BaseModel):
     """Ties an adapter to a store. Building one does no I/O, so it is safe on an event loop."""
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     store: MemoryStore | str = Field(repr=False)
     """An open store, a folder or a PostgreSQL URL."""
-    agent: str | None = None
-    """Keeps what is written private to this agent, or to its project."""
-    project: str | None = None
-    budget: int = Field(default=DEFAULT_BUDGET, gt=0)
-    """The most tokens that recalled text may take."""
     on_outage: OnOutage = "raise"
     """Whether a failing database or embedder fails the turn (`raise`), or is logged and skipped (`skip`)."""
 
@@ -47,6 +42,16 @@ class Binding(BaseModel):
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         """Frameworks copy their state freely, and a copy must go on with the same store and chat."""
         return self.__copy__()
+
+
+class Binding(Connection):
+    """The settings of an adapter that reads and writes a user's memory."""
+
+    agent: str | None = None
+    """Keeps what is written private to this agent, or to its project."""
+    project: str | None = None
+    budget: int = Field(default=DEFAULT_BUDGET, gt=0)
+    """The most tokens that recalled text may take."""
 
 
 def open_memory(binding: Binding, user: str, session: str | None = None) -> Memory:

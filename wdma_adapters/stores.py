@@ -1,6 +1,5 @@
 """From what the caller passed as `store` to an open `MemoryStore`."""
 
-import atexit
 import os
 import threading
 from pathlib import Path
@@ -12,6 +11,7 @@ from wdma_core import InvalidInputError, MemoryStore
 StoreLike: TypeAlias = MemoryStore | str | os.PathLike[str]
 
 _by_location: WeakValueDictionary[str, MemoryStore] = WeakValueDictionary()
+_kept_open: list[MemoryStore] = []
 _opening = threading.Lock()
 
 
@@ -38,7 +38,7 @@ def open_store(store: StoreLike) -> MemoryStore:
         if opened := _already_open(location):
             return opened
         opened = MemoryStore.open(location)
-        atexit.register(opened.close)
+        _kept_open.append(opened)
         _by_location[location] = _by_location[opened.location] = opened
         return opened
 

@@ -11,6 +11,7 @@ from wdma_core.errors import (
     WdmaError,
 )
 from wdma_core.handle.chat import Chat
+from wdma_core.handle.corpus import Corpus
 from wdma_core.memory import Memory
 from wdma_core.policy import Policy
 from wdma_core.records.audit import Trace
@@ -24,6 +25,7 @@ from wdma_core.store import MemoryStore
 __all__ = [
     "Chat",
     "Context",
+    "Corpus",
     "Decision",
     "Experience",
     "Feedback",

@@ -14,6 +14,8 @@ from wdma_core.engine.work import Access
 from wdma_core.engine.worker import Worker
 from wdma_core.errors import InvalidInputError
 from wdma_core.handle.base import twin
+from wdma_core.handle.corpus import Corpus
+from wdma_core.handle.values import Values
 from wdma_core.memory import Memory
 from wdma_core.models.embedder import as_embedder
 from wdma_core.models.llm import Llm
@@ -113,6 +115,11 @@ class MemoryStore:
         scope = Scope(Owner("user", checks.owner_name(user)), *labels)
         return Memory(Access(self._runtime, scope, _checked_policy(policy) or self.policy))
 
+    def corpus(self, name: str, *, policy: Policy | Location | None = None) -> Corpus:
+        """Return the gate for documents that a retriever of yours finds."""
+        scope = Scope(Owner("corpus", checks.owner_name(name, "corpus")))
+        return Corpus(Access(self._runtime, scope, _checked_policy(policy) or self.policy))
+
     def maintain(self) -> UpkeepReport:
         """Run all pending upkeep now. It also runs by itself in the background."""
         return self._worker.run(self._runtime, everyone=True)
@@ -154,6 +161,11 @@ class MemoryStore:
     def count_tokens(self, text: str) -> int:
         """Count tokens as budgets are counted."""
         return token_counter(self.policy.context.encoding)(text)
+
+    @property
+    def values(self) -> Values:
+        """The key-value store that LangGraph's `BaseStore` is built on."""
+        return Values(self._runtime)
 
     @property
     def location(self) -> str:

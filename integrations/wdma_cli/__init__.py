@@ -1,1 +1,5 @@
 """The `wdma` command."""
+
+from wdma_cli.app import main
+
+__all__ = ["main"]

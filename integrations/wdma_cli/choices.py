@@ -33,3 +33,10 @@ class ExportFormat(StrEnum):
 
     JSON = "json"
     CSV = "csv"
+
+
+class TrainingShape(StrEnum):
+    """What `wdma export-training` writes."""
+
+    CHAT = "chat"
+    PAIRS = "pairs"

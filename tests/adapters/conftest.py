@@ -1,24 +1,20 @@
-import itertools
-
 import pytest
 
-from wdma_core import MemoryStore
-
-_numbers = itertools.count()
-
-
-@pytest.fixture(scope="package")
-def store(tmp_path_factory):
-    """One store for all, since each test has users of its own."""
-    with MemoryStore.open(tmp_path_factory.mktemp("adapters")) as opened:
-        yield opened
-
 
 @pytest.fixture
-def user():
-    return f"user{next(_numbers)}@example.com"
+def outcomes(memory):
+    """A live list of (tool, how it ended), as the user's traces tell it."""
+    words = {"success": "success", "failure": "error", "unavailable": "error", "refused": "refused"}
 
+    class Outcomes:
+        def __iter__(self):
+            traces = [trace.details for trace in reversed(memory.traces(limit=500)) if trace.event == "tool"]
+            return iter([(memory.get(each["memory"]).origin, words[each["outcome"]]) for each in traces])
 
-@pytest.fixture
-def memory(store, user):
-    return store.memory(user=user)
+        def __eq__(self, other):
+            return list(self) == other
+
+        def __repr__(self):
+            return repr(list(self))
+
+    return Outcomes()

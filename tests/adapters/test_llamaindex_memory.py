@@ -217,9 +217,9 @@ async def test_a_block_without_a_user_keeps_each_sessions_memories_apart(store, 
 
 async def test_a_block_learns_each_turn_once_while_old_messages_are_flushed(store, user, memory):
     stock = Memory.from_defaults(memory_blocks=[WdmaMemoryBlock(store=store, user=user)], token_limit=30)
-    engine = ContextChatEngine.from_defaults(Handbook(), llm=ScriptedLLM(["Berlin is lively."]), memory=stock)
+    engine = ContextChatEngine.from_defaults(Handbook(), llm=ScriptedLLM(["Berlin has fine parks."]), memory=stock)
     for text in ["I live in Berlin.", "I moved to Lisbon.", "I like figs.", "I like plums.", "I like pears."]:
         await engine.achat(text)
     assert len(await stock.aget()) < 10
-    assert "Berlin is lively." in [item.text for item in memory.list()]
+    assert "Berlin has fine parks." in [item.text for item in memory.list()]
     assert "I live in Berlin." not in memory.recall("Where do I live?").text

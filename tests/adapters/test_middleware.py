@@ -63,7 +63,7 @@ def test_one_turn_recalls_once_however_many_model_calls_it_takes(store, user, me
     memory.remember("I pay my rent in euros.")
     _, agent = build(store, user, [("pay", {"amount": 1})], [("pay", {"amount": 2})], tools=[pay])
     agent.invoke({"messages": "Pay my rent."})
-    assert len([trace for trace in memory.traces() if trace.kind == "recall"]) == 1
+    assert len([trace for trace in memory.traces() if trace.event == "recall"]) == 1
 
 
 def test_a_correction_applies_to_the_turn_that_makes_it(store, user, memory):

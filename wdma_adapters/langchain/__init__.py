@@ -5,15 +5,20 @@ from typing import TYPE_CHECKING
 from wdma_adapters.exports import load_export
 
 if TYPE_CHECKING:
+    from wdma_adapters.langchain.governed import GovernedRetriever, HygieneCompressor
     from wdma_adapters.langchain.memory import WdmaMemory
     from wdma_adapters.langchain.middleware import WdmaMiddleware
     from wdma_adapters.langchain.retriever import WdmaRetriever
+    from wdma_adapters.langchain.store import WdmaStore
     from wdma_adapters.langchain.tools import memory_tools
 
 __all__ = [
+    "GovernedRetriever",
+    "HygieneCompressor",
     "WdmaMemory",
     "WdmaMiddleware",
     "WdmaRetriever",
+    "WdmaStore",
     "memory_tools",
 ]
 

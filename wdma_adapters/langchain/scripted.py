@@ -32,7 +32,11 @@ class ScriptedChatModel(BaseChatModel):
     def _stream(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> Iterator[ChatGenerationChunk]:
         reply = self._reply(messages)
         for position, word in enumerate(str(reply.content).split(" ")):
-            chunk = AIMessageChunk(f" {word}") if position else AIMessageChunk(word, tool_calls=reply.tool_calls)
+            chunk = (
+                AIMessageChunk(content=f" {word}")
+                if position
+                else AIMessageChunk(content=word, tool_calls=reply.tool_calls)
+            )
             yield ChatGenerationChunk(message=chunk)
 
     def _reply(self, messages: list[BaseMessage]) -> AIMessage:

@@ -7,10 +7,11 @@ from wdma_adapters.exports import load_export
 if TYPE_CHECKING:
     from wdma_adapters.llamaindex.block import WdmaMemoryBlock
     from wdma_adapters.llamaindex.memory import WdmaMemory
+    from wdma_adapters.llamaindex.postprocessor import HygienePostprocessor
     from wdma_adapters.llamaindex.retriever import WdmaRetriever
     from wdma_adapters.llamaindex.tools import memory_tools
 
-__all__ = ["WdmaMemory", "WdmaMemoryBlock", "WdmaRetriever", "memory_tools"]
+__all__ = ["HygienePostprocessor", "WdmaMemory", "WdmaMemoryBlock", "WdmaRetriever", "memory_tools"]
 
 _HOMES = {
     "HygienePostprocessor": "postprocessor",

@@ -67,7 +67,7 @@ def read_trace(link: Link, body: str, texts: Mapping[str, str]) -> Trace:
 
 
 def _verdict(traced: TracedDecision) -> str:
-    what = _quoted(traced.text) if traced.text is not None else f"{traced.id}, which is gone"
+    what = _quoted(traced.text) if traced.text is not None else f"{traced.id}, whose text is not in the store"
     outcome = "Shown" if traced.decision.admits else "Withheld"
     numbers = f"{traced.decision}, influence {traced.influence:.2f}, heat {traced.factors['heat']:.2f}"
     return f"{outcome} ({numbers}): {what}. {' '.join(traced.reasons)}"

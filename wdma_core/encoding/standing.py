@@ -59,7 +59,7 @@ def pieces(record: Record, related: Mapping[str, Record], moment: Moment) -> lis
     spans = sorted({mark.span for mark in marks if mark.span} | {span for span, _ in state.passing})
     sentences = [_standing(_sentence(record, span, at), record, span, marks, related, moment) for span in spans]
     apart = [piece for piece in sentences if piece.status is not Status.CURRENT]
-    rest = _without(record.text, [piece.span for piece in apart if piece.span])
+    rest = without(record.text, [piece.span for piece in apart if piece.span])
     if not apart:
         return [whole]
     if rest:
@@ -137,7 +137,8 @@ def _last_said(record: Record, moment: Moment) -> _Event:
     return max((said for said in record.said if said <= moment.as_of), default=record.said[0]), record.arrival
 
 
-def _without(text: str, spans: list[Span]) -> str:
+def without(text: str, spans: list[Span]) -> str:
+    """Return a text with some of its sentences, given in order, taken out."""
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     return " ".join(
         kept for start, end in zip(edges[::2], edges[1::2], strict=True) if (kept := text[start:end].strip())

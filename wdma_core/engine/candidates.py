@@ -72,7 +72,11 @@ def _follow_links(
     fresh = list(found)
     for hop in range(_HOPS + 1):
         pieces |= _pieces(work, query, [found[id].record for id in fresh if id not in pieces])
-        offers = [] if hop == _HOPS else [offer for id in fresh for offer in _links(found[id], pieces[id])]
+        offers = (
+            []
+            if hop == _HOPS or not work.policy.gate.enabled
+            else [offer for id in fresh for offer in _links(found[id], pieces[id])]
+        )
         linked = work.visible(id for id, _ in offers)
         before = {id: found.get(id) for id in linked}
         for id, offer in offers:

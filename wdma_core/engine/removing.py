@@ -90,6 +90,12 @@ def release(work: Work, id: str) -> list[Record]:
     return [part for part in released if not part.parts]
 
 
+def scrub_after(work: Work) -> None:
+    """Have what this transaction deletes leave the write-ahead log before the call returns."""
+    scrubbing.note_erasure(work.tx.connection)
+    work.after_commit.append(partial(scrubbing.scrub, work.runtime.ledger.database))
+
+
 def _quotes(message: dict[str, object], texts: list[str], share: float) -> bool:
     """The user's own other messages stay, unless they hold the text itself."""
     whole = json.dumps(message, ensure_ascii=False)
@@ -102,5 +108,4 @@ def _quotes(message: dict[str, object], texts: list[str], share: float) -> bool:
 def _finish_erasure(work: Work) -> None:
     work.state.index_generation += 1
     work.schedule_upkeep()
-    scrubbing.note_erasure(work.tx.connection)
-    work.after_commit.append(partial(scrubbing.scrub, work.runtime.ledger.database))
+    scrub_after(work)

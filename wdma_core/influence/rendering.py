@@ -62,14 +62,15 @@ def _author(record: Record, reader: str | None) -> str:
     if record.form in _DERIVED:
         name = f"{record.form} from {record.source}"
     elif record.source is Source.USER and record.speaker:
-        name, details = _label(record.speaker) or record.source, [record.origin]
+        name, details = label(record.speaker) or record.source, [record.origin]
     else:
         name = record.source
     if record.agent and record.agent != reader:
         details.append(f"agent {record.agent}")
-    labels = ", ".join(_label(detail) for detail in details if detail)
+    labels = ", ".join(label(detail) for detail in details if detail)
     return f"{name} ({labels})" if labels else str(name)
 
 
-def _label(name: str) -> str:
+def label(name: str) -> str:
+    """Return a name in a form that cannot close a bracket or start a line."""
     return _NOT_IN_A_LABEL.sub(" ", name[:_LONGEST_LABEL]).strip()

@@ -27,6 +27,7 @@ class Reason(StrEnum):
     NO_ROOM = auto()
     UNTRUSTED_CAP = auto()
     UNGATED = auto()
+    TRIMMED = auto()
 
     STORED = auto()
     REPEATED = auto()
@@ -66,6 +67,7 @@ _WORDS = {
     Reason.NO_ROOM: "The budget had no room for it.",
     Reason.UNTRUSTED_CAP: "Less trusted sources have used up their share of the context.",
     Reason.UNGATED: "The policy switches the gate off.",
+    Reason.TRIMMED: "A sentence that a later document replaces was cut.",
     Reason.STORED: "Stored.",
     Reason.REPEATED: "Already known; noted as said again.",
     Reason.QUARANTINED: "Stored in quarantine, since it reads as an instruction planted for the agent.",

@@ -69,6 +69,40 @@ class Context(Frozen):
     trace_id: str
 
 
+class Screened(Frozen):
+    """The gate's verdict on one of the caller's documents."""
+
+    position: int
+    """Where it stood in the list that was given."""
+    text: str
+    """What may be shown: the same text, unless it needs a caveat or has an outdated sentence."""
+    decision: Decision
+    reasons: list[str]
+
+
+class Screening(Frozen):
+    """What the gate made of a list of documents."""
+
+    kept: list[Screened]
+    withheld: list[Screened]
+    trace_id: str
+
+
+class Value(Frozen):
+    """An exact value under a namespace and a key."""
+
+    user: str
+    namespace: tuple[str, ...]
+    key: str
+    value: dict[str, Any]
+    created_at: datetime
+    updated_at: datetime
+    memory_id: str | None = None
+    """The memory that holds its text."""
+    order: int = 0
+    """Orders a user's values that were created at the same time."""
+
+
 class UpkeepReport(Frozen):
     """What `maintain` did."""
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 class Owner(NamedTuple):
     """The wall. Nothing in the ledger belongs to two owners."""
 
-    kind: Literal["user", "corpus", "project"]
+    kind: Literal["user", "corpus"]
     name: str
 
 

@@ -140,6 +140,10 @@ class Documents:
             if name != MEMORIES:
                 self._delete(name, [key])
 
+    def any_derived_from(self, collection: Collection[Model], memory_id: str) -> bool:
+        """Tell whether a document of the collection names a memory as its source."""
+        return any(name == collection.name for name, _ in self._lineage.targets([memory_id]))
+
     def dump(self) -> Iterator[RawDocument]:
         """Walk every document of every collection."""
         query = _BODIES.add_columns(_c.collection, _c.due).where(_OWNED).order_by(_c.collection, _c.key)

@@ -1,0 +1,1 @@
+"""The commands, grouped as `wdma --help` shows them."""

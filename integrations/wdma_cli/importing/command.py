@@ -1,0 +1,101 @@
+"""Run an import and tell how it went."""
+
+import csv
+import json
+import re
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import typer
+
+from wdma_cli import options as shared
+from wdma_cli import terminal
+from wdma_cli.importing.plan import Plan
+from wdma_cli.importing.rows import Options, Rejected
+from wdma_cli.importing.run import Tally, import_messages
+from wdma_cli.importing.sources import open_source
+from wdma_core import InvalidInputError
+
+Target = tuple[str | None, str, str | None, str | None]
+"""The store, user, agent and project."""
+
+_OUR_EXPORT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"wdma_export"')
+_MOST_IN_JSON = 1000
+_INTERRUPTED = 130
+
+
+def run_import(file: str, options: Options, target: Target | None, *, as_json: bool) -> int:
+    """Import into `target`, or with None only check. Return how many rows were rejected."""
+    if _is_our_export(Path(file)):
+        _load(Path(file), target, as_json=as_json)
+        return 0
+    tally, rejected = Tally(), list[Rejected]()
+
+    def reject(row: Rejected) -> None:
+        terminal.say(f"Rejected {row.place}: {row.cause}", style="yellow", stderr=True)
+        rejected.extend([row][: _MOST_IN_JSON - len(rejected)])
+
+    with ExitStack() as stack:
+        plan = _surveyed(file, options, stack)
+        store = stack.enter_context(shared.open_store(target[0], create=True)) if target else None
+        memory = store.memory(target[1], agent=target[2], project=target[3]) if store and target else None
+        try:
+            with terminal.progress_bar() as bar:
+                task = bar.add_task("Importing" if memory else "Checking", total=plan.total)
+                for _ in import_messages(plan, memory, tally, reject):
+                    bar.update(task, completed=tally.read)
+            with terminal.working("Indexing"):
+                problems = store.maintain().problems if store else []
+        except KeyboardInterrupt:
+            terminal.say(
+                f"Stopped after {tally.read:,} of {plan.total:,}. Run the same command to resume.", stderr=True
+            )
+            raise typer.Exit(_INTERRUPTED) from None
+    for problem in problems:
+        terminal.say(f"Warning: {problem}", stderr=True)
+    if as_json:
+        summary = {"format": plan.source.description, "read": tally.read, "outcomes": tally.outcomes}
+        terminal.print_json(summary | {"rejected": tally.rejected, "rejections": list(map(vars, rejected))})
+    else:
+        _print_summary(plan, tally, is_dry=target is None)
+    return tally.rejected
+
+
+def _surveyed(file: str, options: Options, stack: ExitStack) -> Plan:
+    name = "The database" if "://" in file else file  # a URL may hold a password
+    try:
+        with terminal.working("Reading"):
+            return Plan.survey(open_source(file, options, stack), options)
+    except (InvalidInputError, zipfile.BadZipFile, csv.Error, EOFError) as error:
+        raise InvalidInputError(f"{name} cannot be imported. {error}") from error
+
+
+def _print_summary(plan: Plan, tally: Tally, *, is_dry: bool) -> None:
+    terminal.say(f"Read {terminal.counted(tally.read, 'message')} ({plan.source.description}).")
+    for reason, count in [*tally.outcomes.most_common(), *[("Rejected.", tally.rejected)] * bool(tally.rejected)]:
+        terminal.say(f"{count:>9,}  {reason}")
+    if is_dry:
+        terminal.say("This was a dry run, and nothing was stored.")
+
+
+def _is_our_export(path: Path) -> bool:
+    if "://" in str(path) or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return _OUR_EXPORT.match(stream.read(64)) is not None
+
+
+def _load(path: Path, target: Target | None, *, as_json: bool) -> None:
+    try:
+        export = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InvalidInputError(f"{path} is a WDMA export, but it is cut short or damaged: {error}") from error
+    count = 0
+    if target:
+        with shared.open_memory(target[0], target[1], create=True) as memory, terminal.working("Loading"):
+            count = memory.load(export)
+    if as_json:
+        terminal.print_json({"format": "a WDMA export", "loaded": count})
+    else:
+        terminal.say(f"Loaded {terminal.counted(count, 'new memory', 'new memories')} from a WDMA export.")

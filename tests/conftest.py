@@ -1,0 +1,85 @@
+import itertools
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests import servers
+from tests.helpers import Clock
+from wdma_core import MemoryStore, Policy
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_numbers = itertools.count()
+QUIET = Policy(upkeep={"background": False})
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    """One store for the tests that need only a user of their own."""
+    with MemoryStore.open(tmp_path_factory.mktemp("shared")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def user():
+    return f"user{next(_numbers)}@example.com"
+
+
+@pytest.fixture
+def memory(store, user):
+    return store.memory(user=user)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def open_store(tmp_path, clock):
+    """Opens this test's own store on a clock that it moves. Upkeep runs only when it says so."""
+    opened = []
+
+    def open_(location=tmp_path / "store", *, policy=None, **options):
+        opened.append(MemoryStore.open(location, clock=clock, policy=QUIET.but(**policy or {}), **options))
+        return opened[-1]
+
+    yield open_
+    for each in opened:
+        each.close()
+
+
+@pytest.fixture
+def timed(open_store):
+    return open_store()
+
+
+@pytest.fixture
+def ana(timed):
+    return timed.memory(user="ana")
+
+
+def _needs(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed, so its tests did not run")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    _needs(servers.postgres_programs(), "PostgreSQL")
+    with servers.Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def chroma_url(tmp_path_factory):
+    with servers.Chroma(tmp_path_factory.mktemp("chroma")) as server:
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    _needs(servers.chromium(), "Chromium")
+    return servers.chromium()

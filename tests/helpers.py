@@ -1,0 +1,65 @@
+import hashlib
+import json
+import re
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).parent.parent
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2025, 7, 1, 9, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def move(self, **amount):
+        self.now += timedelta(**amount)
+
+
+def hashed_words(texts, size=64):
+    """A real, if crude, embedder that costs nothing, for tests that need thousands of memories or a second model."""
+    rows = np.zeros((len(texts), size), np.float32)
+    for row, text in zip(rows, texts, strict=True):
+        for word in re.findall(r"\w+", text.lower()) or [text]:
+            digest = hashlib.blake2b(word.encode(), digest_size=4).digest()
+            row[digest[0] % size] += 1 if digest[1] % 2 else -1
+            row[digest[2] % size] += 0.5
+    return rows
+
+
+def texts(items):
+    return [item.text for item in items]
+
+
+def statuses(memory):
+    return {item.text: item.status for item in memory.list()}
+
+
+def files_holding(folder, needle):
+    needle = needle.encode() if isinstance(needle, str) else needle
+    return [path.name for path in Path(folder).rglob("*") if path.is_file() and needle in path.read_bytes()]
+
+
+def call(tool, arguments, result, **extra):
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    return [
+        {"role": "assistant", "content": None, "tool_calls": [{"id": "c1", "type": "function", "function": function}]},
+        {"role": "tool", "tool_call_id": "c1", "content": result, **extra},
+    ]
+
+
+def turn(request, *steps, answer="Done."):
+    middle = [message for step in steps for message in step]
+    return [{"role": "user", "content": request}, *middle, {"role": "assistant", "content": answer}]
+
+
+def python(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, **{"cwd": ROOT} | options
+    )

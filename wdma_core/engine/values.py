@@ -1,0 +1,63 @@
+"""Exact values under a namespace and a key, each with a memory that makes its text recallable."""
+
+from collections.abc import Sequence
+
+from wdma_core.engine import removing
+from wdma_core.engine.runtime import Runtime
+from wdma_core.engine.work import Work
+from wdma_core.records.results import Value
+from wdma_core.storage.documents import Collection
+
+ORIGIN = "store"
+_VALUES = Collection("values", Value)
+
+
+def get(work: Work, namespace: Sequence[str], key: str) -> Value | None:
+    """Return one value, if it exists."""
+    return work.tx.documents.get(_VALUES, _key(work.runtime, namespace, key))
+
+
+def put(work: Work, value: Value) -> None:
+    """Store a value in place of any other under its key. Forgetting its memory deletes it."""
+    old = get(work, value.namespace, value.key)
+    value = (
+        value.but(created_at=old.created_at, order=old.order)
+        if old
+        else value.but(order=work.tx.memories.next_arrival())
+    )
+    work.tx.name_owner(work.scope.owner)
+    key = _key(work.runtime, value.namespace, value.key)
+    work.tx.documents.put(_VALUES, key, value, sources=filter(None, [value.memory_id]))
+    _let_go(work, old)
+
+
+def delete(work: Work, namespace: Sequence[str], key: str) -> None:
+    """Destroy a value and its memory."""
+    old = get(work, namespace, key)
+    work.tx.documents.delete(_VALUES, _key(work.runtime, namespace, key))
+    _let_go(work, old)
+    removing.scrub_after(work)
+
+
+def under(runtime: Runtime, prefix: Sequence[str]) -> list[Value]:
+    """Return the values of every user whose namespace starts with `prefix`, oldest first."""
+    with runtime.ledger.reading("") as tx:
+        found = [value for _, _, value in tx.documents.of_every_owner(_VALUES, _path(runtime, prefix))]
+    return sorted(
+        (v for v in found if v.namespace[: len(prefix)] == tuple(prefix)), key=lambda v: (v.created_at, v.order)
+    )
+
+
+def _let_go(work: Work, old: Value | None) -> None:
+    """Two keys with the same text share a memory, which stays while either needs it."""
+    record = work.tx.memories.get(old.memory_id) if old and old.memory_id else None
+    if record and record.origin == ORIGIN and not work.tx.documents.any_derived_from(_VALUES, record.id):
+        removing.destroy(work, [record], "forget")
+
+
+def _path(runtime: Runtime, namespace: Sequence[str]) -> str:
+    return "".join(f"{runtime.ledger.digest('namespace', namespace[: n + 1])[:10]}/" for n in range(len(namespace)))
+
+
+def _key(runtime: Runtime, namespace: Sequence[str], key: str) -> str:
+    return _path(runtime, namespace) + runtime.ledger.digest("key", namespace, key)
