@@ -24,6 +24,7 @@ def query_of(work: Work, text: str, as_of: datetime | None) -> Query:
         terms=terms_of(matter)[:_MOST_TERMS],
         vector=work.runtime.embed_query(matter),
         baseline=identity.baseline if is_mostly_latin(text) else identity.other_script_baseline,
+        is_foreign=not is_mostly_latin(text),
         speakers=speakers,
         as_of=as_of,
         about_past=questions.asks_about_past(text),

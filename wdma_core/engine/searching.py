@@ -20,6 +20,7 @@ _FROM_INDEX = 100
 _LOOKED_UP = 64
 _FEW_ELIGIBLE = 512
 _TOKENS_PER_TERM, _TOKENS_PER_LINE = 2.0, 5
+_FOREIGN_COVERAGE = 2.5
 _SURPLUS = 1.5
 _FEWEST, _MOST = 12, 2000
 
@@ -50,6 +51,7 @@ def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]
         if not eligible.any():
             return []
         keywords = ranking.keyword_scores([view.holders(term) for term in query.terms], counted, view["length"], policy)
+        keywords = keywords._replace(coverage=keywords.coverage * _FOREIGN_COVERAGE) if query.is_foreign else keywords
         cosine, sampled = _cosines(work, view, query.vector, eligible, keywords.score)
         evidence = ranking.Evidence(
             eligible=eligible,

@@ -27,8 +27,6 @@ def take_in(
     runtime = access.runtime
     digest = partial(runtime.ledger.digest, *access.scope.owner)
     parsed = transcripts.parse(messages, session, runtime.now(), access.policy, digest)
-    for tool in {each.message.answers.name for each in parsed if each.message.answers}:
-        runtime.tool_vector(tool)  # a lesson may need it, and no transaction should wait for the embedder
     shown: set[str] | None = None
 
     def follow(work: Work, start: int, outcomes: list[Outcome]) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from wdma_core.feedback.reactions import awaits_reply, signs_off
+from wdma_core.language.terms import terms_of
 from wdma_core.policy.learning import LearningPolicy
 from wdma_core.records.tools import Outcome, Step, Task
 
 _TURNS_TO_RECOVER = 3
+_ASSENT = frozenset(terms_of("yes yeah sure ok okay go ahead proceed confirm correct right fine good sounds thanks try"))
 
 
 def is_idle(task: Task, at: datetime, policy: LearningPolicy) -> bool:
@@ -55,8 +57,9 @@ def this_turn(steps: Sequence[Step]) -> Sequence[Step]:
 
 
 def requests(steps: Sequence[Step]) -> list[str]:
-    """Return the ids of the messages that say what the task is: the user's first and latest."""
-    ids = [step.memory_id for step in steps if step.role == "user" and step.memory_id]
+    """Return the ids of the messages that say what the task is: the user's first and latest. "Go ahead" does not."""
+    said = [step for step in steps if step.role == "user" and set(terms_of(step.text)) - _ASSENT]
+    ids = [step.memory_id for step in said if step.memory_id]
     return list(dict.fromkeys(ids[:1] + ids[-1:]))
 
 

@@ -15,6 +15,7 @@ Positions = NDArray[np.int64]
 
 _SATURATION = 1.2  # BM25's k1
 _DAY = 86_400
+_SHORT_QUESTION = 5  # terms; a longer one often states something in passing
 _USUAL_TURN, _LONG_TURN = 12, 40  # terms
 # A few memories have no meaningful spread, so each statistic starts from this many typical ones.
 _PRIOR_COUNT = 10
@@ -104,6 +105,7 @@ def rank(evidence: Evidence, baseline: float, policy: SearchPolicy) -> Ranking:
     )
     score[evidence.only_asks] *= policy.question_weight
     bears = (match >= policy.least_match) | _beside(match >= policy.neighbour_match, evidence, policy)
+    bears &= ~evidence.only_asks | (evidence.length > _SHORT_QUESTION) | (match >= 2 * policy.strong_match)
     return Ranking(np.maximum(score, 1e-3) * (bears & eligible), match)
 
 

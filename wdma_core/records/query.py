@@ -15,6 +15,8 @@ class Query(NamedTuple):
     vector: Vectors
     baseline: float
     """The cosine that this embedder gives to unrelated text, beyond the usual."""
+    is_foreign: bool = False
+    """Whether it is in a script that an English embedder cannot read, so that keywords must count for more."""
     speakers: tuple[str, ...] = ()
     """The speakers whom it names. They are left out of `terms` and `vector`."""
     as_of: datetime | None = None

@@ -10,7 +10,6 @@ from wdma_core.engine.learning import appraisal, pooling, toolbook
 from wdma_core.engine.work import Work, new_id
 from wdma_core.feedback import tasks
 from wdma_core.feedback.arguments import general, implicated
-from wdma_core.language.terms import terms_of
 from wdma_core.records import keys
 from wdma_core.records.enums import Feedback, Form, Kind, Source
 from wdma_core.records.learning import Experience
@@ -132,13 +131,13 @@ def _teach(work: Work, rule: Rule, recovery: Recovery, session: str | None) -> N
         memories.save(record)
     else:
         text = lessons.lesson_text(rule)
-        terms = (*terms_of(text), keys.LESSON, keys.lesson_about(work.digest(rule.tool)))
+        terms = (keys.LESSON, keys.lesson_about(work.digest(rule.tool)))
         record = derive(
             work,
             Form.LESSON,
             text,
             Source.TOOL,
-            Entry(terms, work.runtime.tool_vector(rule.tool)),
+            Entry(terms),
             kind=Kind.PROCEDURAL,
             session=session,
             confidence=policy.lesson_confidence,

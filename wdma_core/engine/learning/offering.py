@@ -39,15 +39,12 @@ def _lessons(work: Work, query: Query, shared: list[Record]) -> list[Record]:
     cosines = toolbook.likeness(work, (id for ids in requests.values() for id in ids), query.vector)
     pooled_tools = {lessons.rule_of(record).tool for record in shared}
     scores = {
-        tool: _scaled(
-            query,
-            max(
-                float(work.runtime.tool_vector(tool) @ query.vector) + policy.tool_name_bonus,
-                *(cosines.get(id, 0) for id in ("", *requests.get(tool, ()))),
-            ),
-        )
+        tool: max(_scaled(query, cosines.get(id, 0)) for id in ("", *requests.get(tool, ())))
         for tool in requests.keys() | pooled_tools
     }
+    for tool in scores:
+        by_name = _scaled(query, float(work.runtime.tool_vector(tool) @ query.vector)) + policy.tool_name_bonus
+        scores[tool] = max(scores[tool], by_name, float(tool in query.text))
     bar = max(policy.task_match, max(scores.values(), default=0) - policy.task_margin)
     ranked = []
     for tool in (tool for tool, score in scores.items() if score >= bar):

@@ -8,6 +8,7 @@ from wdma_core.language.claims.model import ME, Claim, Cue, Mood, Phrase, Tense
 from wdma_core.language.claims.phrases import joined, phrases_of
 from wdma_core.language.claims.tokens import Tag, Token
 from wdma_core.language.claims.verbs import Chain, find_verb, read_chain
+from wdma_core.language.lexicon.entries import keys_of
 
 _BREAKS = frozenset(", ; : - -- — – ( ) . ! ? … ->".split())
 _CONDITIONS = frozenset(("if", "unless", "whether", "whenever", "once", "until", "till"))
@@ -178,7 +179,7 @@ def _subject(before: list[Phrase], previous: Claim | None) -> Phrase:
         return ME
     owner, _, owned = subject.text.partition(" ")
     if owner in _THE_USER and owned and not subject.names and subject.determiner == "the":
-        return replace(subject, words=subject.words - {owner, "custom"}, determiner="my")
+        return replace(subject, words=subject.words - keys_of(owner), determiner="my", owner="")
     if subject.words or previous is None:
         return subject
     if subject.text in ("he", "she", "they") and not previous.is_mine and previous.subject.words:

@@ -69,10 +69,13 @@ def _by_meaning(
     sentences: list[str], vector: Vectors, classifier: Classifier, policy: RetentionPolicy
 ) -> Critical | None:
     terms = terms_of(" ".join(sentences))
+    _, limiting, harming = found = hints(sentences)
     # A text with no hint at all, such as one in another language, is unlike every example: its score means nothing.
-    if denies(sentences) or not (any(hints(sentences)) or any(word_hits(terms, "stated"))):
+    if denies(sentences) or not (any(found) or any(word_hits(terms, "stated"))):
         return None
     grades = classifier.grades(sentences, vector)
+    if not (limiting or harming):  # a plain fact about money or travel sets no limit
+        grades[Critical.CONSTRAINT] /= 2
     # Small talk can sound like a rule, but it is not about anything in particular.
     focus = max(classifier.situations_of_statement(terms, vector).values())
     if sum(grades.values()) * min(1, focus / _CLEAR_FOCUS) < policy.critical_score:
