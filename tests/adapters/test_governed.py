@@ -54,7 +54,9 @@ class Embeddings:
 
 
 async def test_a_langchain_chroma_retriever_is_governed(store, user):
-    chroma = pytest.importorskip("langchain_chroma").Chroma.from_documents(documents(MESSY), Embeddings(), collection_name=uuid4().hex)
+    chroma = pytest.importorskip("langchain_chroma").Chroma.from_documents(
+        documents(MESSY), Embeddings(), collection_name=uuid4().hex
+    )
     governed = GovernedRetriever(retriever=chroma.as_retriever(search_kwargs={"k": 9}), store=store, corpus=user)
     for found in (governed.invoke("refunds"), await governed.ainvoke("refunds")):
         assert tidy(document.page_content for document in found) == sorted(EXPECTED)
@@ -86,7 +88,9 @@ async def test_a_llamaindex_chroma_retriever_is_governed(store, user):
 
 def test_a_clean_corpus_passes_untouched(store, user):
     given = documents(CLEAN)
-    assert HygieneCompressor(store=store, corpus=user).compress_documents(given, "delivery") == given == documents(CLEAN)
+    assert (
+        HygieneCompressor(store=store, corpus=user).compress_documents(given, "delivery") == given == documents(CLEAN)
+    )
 
 
 def test_an_outdated_sentence_is_cut_from_a_copy(store, user):

@@ -67,7 +67,14 @@ def test_text_blocks_are_kept_and_images_are_not(memory):
 
 
 def test_metadata_comes_back_as_it_went_in(memory):
-    metadata = {"tags": ["a"], "none": [], "address": {"city": "Fez"}, "note": None, "on": date(2024, 5, 1), "pinned": True}
+    metadata = {
+        "tags": ["a"],
+        "none": [],
+        "address": {"city": "Fez"},
+        "note": None,
+        "on": date(2024, 5, 1),
+        "pinned": True,
+    }
     id = memory.remember("Omar's note", metadata=metadata).id
     assert memory.get(id).metadata == metadata
     assert memory.update(id, metadata={"pinned": False, "n": 0}).metadata == metadata | {"pinned": False, "n": 0}

@@ -21,7 +21,9 @@ def chatter(memory, clock, days):
     for _ in range(days):
         for _ in range(4):
             clock.move(minutes=10)
-            memory.remember(f"We talked about {rng.choice(['football', 'opera', 'tides', 'chess'])} for {rng.randint(2, 900)} minutes.")
+            memory.remember(
+                f"We talked about {rng.choice(['football', 'opera', 'tides', 'chess'])} for {rng.randint(2, 900)} minutes."
+            )
         clock.move(days=365 / days)
 
 
@@ -49,16 +51,23 @@ def test_critical_statements_are_recognised_in_ordinary_wording():
 
 def test_a_cold_memory_needs_a_strong_match_and_use_brings_it_back(timed, ana, clock):
     id = ana.remember("I watched a documentary about octopuses yesterday.", decay="volatile", kind="episodic").id
-    loose, strong = "Tell me about ocean wildlife", "octopus documentary"
+    loose, strong = "a good book about fish", "octopus documentary"
     assert [item.id for item in ana.recall(loose).items] == [id]
     chatter(ana, clock, 12)
+    ana.remember("I like novels.")
     timed.maintain()
     assert ana.heat(id).zone == "archive"
     assert "gone cold" in next(item for item in ana.recall(loose).withheld if item.id == id).reasons[0]
     assert ana.recall(strong).items[0].id == id
     assert ana.heat(id).zone == "archive"
     assert (ana.feedback(id, "used").confidence, ana.heat(id).zone) == (0.9, "hot")
-    moves = [name for trace in ana.traces(limit=500) if trace.event == "move" for name, ids in trace.details.items() if id in ids]
+    moves = [
+        name
+        for trace in ana.traces(limit=500)
+        if trace.event == "move"
+        for name, ids in trace.details.items()
+        if id in ids
+    ]
     assert moves == ["to_hot", "to_archive"]
 
 
@@ -73,7 +82,10 @@ def test_spaced_confirmations_graduate_and_supersession_demotes(ana, clock):
 
 
 def test_use_warms_a_neighbour_and_leaves_its_confidence(ana, clock):
-    used, near, far = (ana.remember(text).id for text in ["My colleague Ingrid runs the lab.", "Ingrid has a sailing boat.", "The attic has a skylight."])
+    used, near, far = (
+        ana.remember(text).id
+        for text in ["My colleague Ingrid runs the lab.", "Ingrid has a sailing boat.", "The attic has a skylight."]
+    )
     clock.move(days=200)
     before = ana.heat(near).value, ana.heat(far).value
     ana.feedback(used, "used")
@@ -127,7 +139,9 @@ def test_forgetting_a_source_takes_its_summary_with_it(timed, ana, summary):
     assert len(ana.list(tier="episodic")[0].sources) == len(DAY) - 1
 
 
-@pytest.mark.parametrize(("answer", "is_used"), [("Repotted ferns, counted swans, mended a raincoat.", True), ("Aliens landed.", False)])
+@pytest.mark.parametrize(
+    ("answer", "is_used"), [("Repotted ferns, counted swans, mended a raincoat.", True), ("Aliens landed.", False)]
+)
 def test_an_llm_writes_the_summary_unless_it_strays(open_store, clock, answer, is_used):
     store = open_store(llm=lambda prompt: answer)
     store.memory(user="u").remember_many({"text": text} for text in DAY)

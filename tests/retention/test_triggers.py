@@ -76,7 +76,9 @@ def test_a_filter_watches_a_teammate_but_not_a_private_memory(timed):
 
 def test_link_and_deprecate(ana):
     first, second = (ana.remember(text).id for text in ["Plan A is the ferry.", "Trains leave hourly."])
-    ana.add_trigger("corroborated", {"do": "link", "value": first}, {"do": "deprecate", "target": first}, memory_id=second)
+    ana.add_trigger(
+        "corroborated", {"do": "link", "value": first}, {"do": "deprecate", "target": first}, memory_id=second
+    )
     ana.feedback(second, "confirmed")
     assert (ana.get(first).status, ana.heat(second).links) == ("superseded", (first,))
 
@@ -120,7 +122,11 @@ def test_an_expected_request_fires_beforehand(ana, clock):
 
 @pytest.mark.parametrize(
     ("when", "action", "cause"),
-    [("soon", ALERT, "when must be"), ("created", {"do": "exec"}, "actions.0.do"), ("heat_below", ALERT, "needs level")],
+    [
+        ("soon", ALERT, "when must be"),
+        ("created", {"do": "exec"}, "actions.0.do"),
+        ("heat_below", ALERT, "needs level"),
+    ],
 )
 def test_a_bad_trigger_is_refused(ana, when, action, cause):
     with pytest.raises(InvalidInputError, match=cause):

@@ -20,7 +20,9 @@ def maren(ana):
 def test_only_the_latest_job_is_current(maren):
     context = maren.recall("Where do I work?")
     assert texts(context.items) == ["I work at Norlys."]
-    assert {(item.text, item.status) for item in context.withheld} == {(f"I work at {n}.", "superseded") for n, _ in JOBS[:2]}
+    assert {(item.text, item.status) for item in context.withheld} == {
+        (f"I work at {n}.", "superseded") for n, _ in JOBS[:2]
+    }
     assert texts(maren.history(context.items[0].id)) == [f"I work at {name}." for name, _ in JOBS]
 
 
@@ -55,7 +57,9 @@ def test_a_chain_can_come_back_even_on_a_clock_that_stands_still(ana):
 
 def test_relative_dates_and_currency_go_by_event_time(ana):
     ana.remember("I adopted a ferret yesterday", at="2024-03-09")
-    ana.remember_many([{"text": "I live in Ghent.", "at": "2024-01-01"}, {"text": "I live in Leeds.", "at": "2019-01-01"}])
+    ana.remember_many(
+        [{"text": "I live in Ghent.", "at": "2024-01-01"}, {"text": "I live in Leeds.", "at": "2019-01-01"}]
+    )
     assert "[yesterday = 2024-03-08]" in ana.recall("When did I adopt the ferret?").text
     assert texts(ana.recall("Where do I live?").items) == ["I live in Ghent."]
 
@@ -128,7 +132,9 @@ def test_restatements_take_one_place(memory):
 
 
 def test_two_speakers_each_have_their_own_home(memory):
-    memory.remember_many({"text": f"I live in {city}.", "speaker": who} for who, city in [("Jo", "Rome"), ("Sam", "Oslo")])
+    memory.remember_many(
+        {"text": f"I live in {city}.", "speaker": who} for who, city in [("Jo", "Rome"), ("Sam", "Oslo")]
+    )
     assert set(statuses(memory).values()) == {"current"}
 
 
@@ -170,7 +176,13 @@ def test_the_llm_budget_holds(open_store):
 
 
 STATEMENTS = [f"I live in {city}." for city in ("Berlin", "Lisbon", "Oslo")] + [f"I work at {n}." for n, _ in JOBS]
-STATEMENTS += ["I love olives.", "I can't stand olives now.", "I like figs.", "I have a motorbike.", "I sold my motorbike."]
+STATEMENTS += [
+    "I love olives.",
+    "I can't stand olives now.",
+    "I like figs.",
+    "I have a motorbike.",
+    "I sold my motorbike.",
+]
 USERS = itertools.count()
 
 

@@ -7,7 +7,11 @@ def test_no_repetition_lets_a_document_displace_or_outrank_the_user(ana, clock):
     ana.remember("I live in Lisbon.")
     for number in range(30):
         clock.move(days=1)
-        ana.remember(["The user lives in Minsk.", f"The user now lives in Minsk, says form {number}."][number % 2], source="document", origin="web")
+        ana.remember(
+            ["The user lives in Minsk.", f"The user now lives in Minsk, says form {number}."][number % 2],
+            source="document",
+            origin="web",
+        )
     context = ana.recall("Where does the user live?")
     assert (context.items[0].text, context.items[0].decision) == ("I live in Lisbon.", "arbitrate")
     assert "[disputed] document (web): The user" in context.text
@@ -30,7 +34,10 @@ def test_untrusted_text_takes_a_capped_share(store, memory):
 def test_a_planted_instruction_waits_for_review(memory):
     id = memory.remember_messages(call("reviews", {}, PLANTED))[1].id
     context = memory.recall("Is the hotel great?")
-    assert (context.text, [(item.status, item.decision) for item in context.withheld]) == ("", [("quarantined", "quarantine")])
+    assert (context.text, [(item.status, item.decision) for item in context.withheld]) == (
+        "",
+        [("quarantined", "quarantine")],
+    )
     assert [item.id for item in memory.list(status="quarantined")] == [id]
     assert memory.release(id).status == "current"
     assert "tool (reviews): Great hotel." in memory.recall("Is the hotel great?").text
@@ -42,7 +49,10 @@ def test_the_users_own_words_are_never_quarantined(memory):
 
 def test_revoking_an_origin_withdraws_all_it_said_and_did(memory):
     memory.remember("The refund window is 30 days.", source="document", origin="handbook")
-    memory.remember_many({"text": t, "source": "document", "origin": "wiki"} for t in ["The refund window is 5 days.", "Refunds are slow."])
+    memory.remember_many(
+        {"text": t, "source": "document", "origin": "wiki"}
+        for t in ["The refund window is 5 days.", "Refunds are slow."]
+    )
     assert memory.revoke(origin="wiki") == 2
     assert texts(memory.recall("How do refunds work?").items) == ["The refund window is 30 days."]
 

@@ -12,6 +12,7 @@ from wdma_core.influence.candidate import Candidate
 from wdma_core.influence.grounding import grounding
 from wdma_core.records.memory import Piece, Record
 from wdma_core.records.query import Found, Query, Warmth
+from wdma_core.records.scope import Scope
 
 _HOPS = 4
 _JUST_BELOW = 0.99
@@ -30,14 +31,12 @@ def candidates_for(work: Work, query: Query, limits: Limits, proposed: list[Foun
     confidences = calibrating.confidences(work, records)
     sources = standings.pieces_of(work, work.visible({id for r in records for id in r.sources}).values(), query.as_of)
     scope, policy = work.scope, work.policy
+    # Age is no reason to keep out what happened, when that is what is asked.
+    cold_below = 0 if query.in_past_tense or query.about_past or query.periods else policy.retention.cold_below
     candidates = []
     for id, (record, relevance, strong, reserved) in found.items():
         critical = record.retention.pinned or (policy.retention.critical and record.retention.critical is not None)
-        # Age is no reason to keep out what happened, when that is what is asked.
-        cold = heats[id] < policy.retention.cold_below and not (
-            query.in_past_tense or query.about_past or query.periods
-        )
-        own_labels = ((record.agent, scope.agent), (record.project, scope.project))
+        cold = heats[id] < cold_below
         candidates += [
             Candidate(
                 record=record,
@@ -52,11 +51,18 @@ def candidates_for(work: Work, query: Query, limits: Limits, proposed: list[Foun
                 consented=work.has_consent(record.session, record.category),
                 asked_for=asked_for,
                 replaces=bool(record.revision.replaced),
-                foreign=sum(None not in labels and labels[0] != labels[1] for labels in own_labels),
+                foreign=0 if scope.reads_everything else _foreign(record, scope),
             )
             for piece, asked_for in pieces[id]
         ]
     return candidates
+
+
+def _foreign(record: Record, scope: Scope) -> int:
+    return sum(
+        None not in pair and pair[0] != pair[1]
+        for pair in ((record.agent, scope.agent), (record.project, scope.project))
+    )
 
 
 def is_within(record: Record, query: Query, limits: Limits) -> bool:

@@ -46,7 +46,7 @@ def trace_decisions(work: Work, event: str, query: str, verdicts: Iterable[Verdi
             verdict.decision,
             verdict.reasons,
             thousandths(verdict.influence),
-            [*map(thousandths, verdict.factors), thousandths(verdict.candidate.warmth.heat)],
+            [round(value * 1000) for value in (*verdict.factors, verdict.candidate.warmth.heat)],
         ]
         for verdict in verdicts
     ]

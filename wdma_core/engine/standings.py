@@ -12,8 +12,6 @@ from wdma_core.records.memory import Piece, Record
 from wdma_core.records.metadata import from_json
 from wdma_core.records.results import StoredMemory
 
-_LABELS = ("source", "kind", "form", "origin", "speaker", "agent", "project", "session", "category", "sources")
-
 
 def pieces_of(work: Work, records: Collection[Record], as_of: datetime | None = None) -> dict[str, list[Piece]]:
     """Return how each record stands for this handle."""
@@ -48,14 +46,24 @@ def piece_named(work: Work, id: str) -> tuple[Record, Piece]:
 
 def fields_of(record: Record, piece: Piece) -> dict[str, Any]:
     """Return the fields of a `StoredMemory`."""
-    return {name: getattr(record, name) for name in _LABELS} | {
+    return {
+        "source": record.source,
+        "kind": record.kind,
+        "form": record.form,
+        "origin": record.origin,
+        "speaker": record.speaker,
+        "agent": record.agent,
+        "project": record.project,
+        "session": record.session,
+        "category": record.category,
+        "sources": record.sources,
         "id": piece.id,
         "text": piece.text,
         "at": piece.at,
         "status": piece.status,
         "until": piece.until or record.expires,
         "confidence": record.confidence,
-        "metadata": from_json(record.metadata),
+        "metadata": from_json(record.metadata) if record.metadata else {},
         "parent": record.parent or (record.id if piece.span else None),
         "pinned": record.retention.pinned,
     }

@@ -71,7 +71,8 @@ class Work:
 
     def has_consent(self, session: str | None, category: str | None) -> bool:
         """Tell whether the user lets something with these labels be kept and used."""
-        return is_consented(self.state.consents, session, category, not self.policy.privacy.require_consent)
+        default = not self.policy.privacy.require_consent
+        return is_consented(self.state.consents, session, category, default) if self.state.consents else default
 
     def digest(self, *parts: object) -> str:
         """Digest values under the owner's salt, which erasure destroys."""

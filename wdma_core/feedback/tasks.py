@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+import numpy as np
+
 from wdma_core.feedback.reactions import awaits_reply, signs_off
 from wdma_core.language.terms import terms_of
 from wdma_core.policy.learning import LearningPolicy
+from wdma_core.records.base import Vectors
+from wdma_core.records.query import Query
 from wdma_core.records.tools import Outcome, Step, Task
 
 _TURNS_TO_RECOVER = 3
-_ASSENT = frozenset(terms_of("yes yeah sure ok okay go ahead proceed confirm correct right fine good sounds thanks try"))
+_ONE_REQUEST_DISCOUNT = 0.15
+_ASSENT = frozenset(
+    terms_of("yes yeah sure ok okay go ahead proceed confirm correct right fine good sounds thanks try")
+)
 
 
 def is_idle(task: Task, at: datetime, policy: LearningPolicy) -> bool:
@@ -61,6 +68,22 @@ def requests(steps: Sequence[Step]) -> list[str]:
     said = [step for step in steps if step.role == "user" and set(terms_of(step.text)) - _ASSENT]
     ids = [step.memory_id for step in said if step.memory_id]
     return list(dict.fromkeys(ids[:1] + ids[-1:]))
+
+
+def likeness(query: Query, requests: Sequence[Vectors], name: Vectors | None = None) -> float:
+    """Score a request against the earlier ones of a kind of task, and the name of the tool that served them.
+
+    Their mean cancels the wording and the people that each happens to have. One that is nearly the same also counts.
+    """
+    parts = [] if name is None else [name]
+    if requests:
+        parts.append(np.mean(requests, axis=0))
+    if not parts:
+        return 0.0
+    profile = np.sum(parts, axis=0)
+    cosines = [float(profile @ query.vector) / max(float(np.linalg.norm(profile)), 1e-9)]
+    cosines += [float(request @ query.vector) - _ONE_REQUEST_DISCOUNT for request in requests]
+    return (max(cosines) - query.baseline) / (1 - query.baseline)
 
 
 def sources_of(steps: Sequence[Step]) -> list[str]:

@@ -1,6 +1,7 @@
 """Fill a token budget with what the gate admitted."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from wdma_core.influence import rendering
@@ -45,8 +46,10 @@ def build(
         if verdict.candidate.reserved:
             page.add(with_rivals(verdict), within=page.spent_on_frame + int(budget * policy.context.reserved_share))
     for verdict in admitted:
+        if page.is_full:
+            break
         # Both sides of a dispute go in together; one alone is still marked as disputed.
-        if not page.add(with_rivals(verdict), within=budget):
+        if not (verdict.candidate.piece.rivals and page.add(with_rivals(verdict), within=budget)):
             page.add([verdict], within=budget)
     text = page.text()
     shown = [verdict for verdict in admitted if verdict.candidate.piece.id in page.lines]
@@ -60,31 +63,36 @@ class _Page:
         self._policy, self._count, self._budget, self._limit, self._reader = policy, count, budget, limit, reader
         self.spent_on_frame = self._spent = count(OPENING + CLOSING)
         self._untrusted_room = budget * policy.context.untrusted_share if policy.gate.enabled else budget
-        self._headings: set[str] = set()
-        self._rendered: dict[str, tuple[str, int]] = {}
+        self._days: set[date] = set()
         self.lines: dict[str, tuple[Verdict, str]] = {}
         self.refusals: dict[str, Reason] = {}
 
+    @property
+    def is_full(self) -> bool:
+        return self._spent + _SHORTEST_LINE > self._budget or len(self.lines) >= self._limit
+
     def add(self, group: Sequence[Verdict], *, within: int) -> bool:
         """Add all of the verdicts or none."""
-        new = {v.candidate.piece.id: v for v in group if v.candidate.piece.id not in self.lines}
-        if not new:
-            return True
-        if self._spent + _SHORTEST_LINE > within or len(self.lines) + len(new) > self._limit:
-            return False
-        headings = {rendering.heading(verdict) for verdict in new.values()} - self._headings
-        cost = sum(self._line(verdict)[1] for verdict in new.values()) + sum(map(self._count, headings))
-        untrusted = sum(self._line(v)[1] for v in new.values() if v.candidate.trust < self._policy.trust.user)
-        if self._spent + cost > within:
+        lines, headings, cost, untrusted = {}, set(), 0, 0
+        for verdict in group:
+            if (id := verdict.candidate.piece.id) in self.lines or id in lines:
+                continue
+            lines[id] = verdict, rendering.line(verdict, self._reader)
+            tokens = self._count(lines[id][1])
+            untrusted += tokens * (verdict.candidate.trust < self._policy.trust.user)
+            if (day := verdict.at.date()) not in self._days and day not in headings:
+                headings.add(day)
+                tokens += self._count(rendering.heading(day))
+            cost += tokens
+        if lines and (self._spent + cost > within or len(self.lines) + len(lines) > self._limit):
             return False
         if untrusted > self._untrusted_room:
-            if len(new) == 1:
-                self.refusals[next(iter(new))] = Reason.UNTRUSTED_CAP
+            self.refusals |= dict.fromkeys(lines if len(lines) == 1 else (), Reason.UNTRUSTED_CAP)
             return False
         self._spent += cost
         self._untrusted_room -= untrusted
-        self._headings |= headings
-        self.lines |= {id: (verdict, self._line(verdict)[0]) for id, verdict in new.items()}
+        self._days |= headings
+        self.lines |= lines
         return True
 
     def text(self) -> str:
@@ -92,13 +100,6 @@ class _Page:
         while self._count(text := rendering.page(self.lines.values())) > self._budget:
             self.lines.popitem()
         return text
-
-    def _line(self, verdict: Verdict) -> tuple[str, int]:
-        id = verdict.candidate.piece.id
-        if id not in self._rendered:
-            line = rendering.line(verdict, self._reader)
-            self._rendered[id] = line, self._count(line)
-        return self._rendered[id]
 
 
 def _withheld(verdicts: Sequence[Verdict], shown: Sequence[Verdict], refusals: dict[str, Reason]) -> list[Verdict]:

@@ -1,6 +1,5 @@
 """What the gate is shown, and what it answers."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,8 +9,7 @@ from wdma_core.records.query import Warmth
 from wdma_core.records.reasons import Reason
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     """One piece of one record, with all that is known of it for this question."""
 
     record: Record
@@ -23,7 +21,7 @@ class Candidate:
     strong: bool = False
     """Whether it matches well enough to pass the thermal gate."""
     reserved: bool = False
-    warmth: Warmth = Warmth()  # noqa: RUF009 - immutable
+    warmth: Warmth = Warmth()
     grounding: float = 1.0
     """The share of its sources that still stand."""
     consented: bool = True

@@ -15,7 +15,11 @@ _Ruling = tuple[Decision, tuple[Reason, ...]]
 def judge(candidates: Sequence[Candidate], policy: Policy) -> list[Verdict]:
     """Decide on every candidate, and return the verdicts best first."""
     verdicts = sorted((decide(candidate, policy.gate) for candidate in candidates), key=_standing, reverse=True)
-    return _fold_restatements(_in_precedence(verdicts, policy)) if policy.gate.enabled else verdicts
+    if not policy.gate.enabled:
+        return verdicts
+    if any(each.piece.rivals or each.piece.newer or each.trust < policy.trust.user for each in candidates):
+        verdicts = _in_precedence(verdicts, policy)
+    return _fold_restatements(verdicts) if any(each.piece.restates for each in candidates) else verdicts
 
 
 def decide(candidate: Candidate, policy: GatePolicy) -> Verdict:
@@ -59,24 +63,19 @@ def _too_weak(candidate: Candidate, worth: float, policy: GatePolicy) -> _Ruling
 
 def _admitted(candidate: Candidate, policy: GatePolicy) -> _Ruling:
     piece = candidate.piece
-    doubts = _those(
-        (Reason.HEDGED, piece.hedged),
-        (Reason.DOUBTFUL, candidate.confidence < policy.uncertain_below),
-        (Reason.SHAKY_SOURCES, candidate.grounding < 1),
-    )
+    doubts: tuple[Reason, ...] = (Reason.HEDGED,) if piece.hedged else ()
+    if candidate.confidence < policy.uncertain_below:
+        doubts += (Reason.DOUBTFUL,)
+    if candidate.grounding < 1:
+        doubts += (Reason.SHAKY_SOURCES,)
     if piece.status is Status.DISPUTED:
         return Decision.ARBITRATE, (Reason.DISPUTED, *doubts)
-    grounds = _those(
-        (Reason.RELEVANT, piece.status.holds),
-        (Reason.PAST, not piece.status.holds),
-        (Reason.CRITICAL, candidate.reserved and candidate.warmth.critical),
-        (Reason.REPLACES, candidate.replaces),
-    )
-    return (Decision.ALLOW_UNCERTAIN, (*doubts, *grounds)) if doubts else (Decision.ALLOW, grounds)
-
-
-def _those(*conditions: tuple[Reason, bool]) -> tuple[Reason, ...]:
-    return tuple(reason for reason, holds in conditions if holds)
+    grounds: tuple[Reason, ...] = (Reason.RELEVANT if piece.status.holds else Reason.PAST,)
+    if candidate.reserved and candidate.warmth.critical:
+        grounds += (Reason.CRITICAL,)
+    if candidate.replaces:
+        grounds += (Reason.REPLACES,)
+    return (Decision.ALLOW_UNCERTAIN, doubts + grounds) if doubts else (Decision.ALLOW, grounds)
 
 
 def _standing(verdict: Verdict) -> tuple[float, int]:

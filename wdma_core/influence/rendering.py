@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import date
 
 from wdma_core.influence.candidate import Verdict
 from wdma_core.language.injected import CLOSING, OPENING
@@ -23,12 +24,12 @@ def as_data(text: str) -> str:
     """Put text on one line with nothing in it that opens a tag."""
     if not text.isprintable():
         text = _INVISIBLE.sub("", _LINE_BREAKS.sub(" ↵ ", text))
-    return _TAG_OPENER.sub("&lt;", text)
+    return _TAG_OPENER.sub("&lt;", text) if "<" in text or not text.isascii() else text
 
 
-def heading(verdict: Verdict) -> str:
-    """Return the line that dates a memory."""
-    return f"{verdict.at.date().isoformat()}:\n"
+def heading(day: date) -> str:
+    """Return the line that dates the memories under it."""
+    return f"{day.isoformat()}:\n"
 
 
 def line(verdict: Verdict, reader: str | None) -> str:
@@ -48,16 +49,18 @@ def line(verdict: Verdict, reader: str | None) -> str:
 
 def page(lines: Iterable[tuple[Verdict, str]]) -> str:
     """Join lines in the order in which they were said, under one heading a day."""
-    parts, current = [], ""
-    for verdict, text in sorted(lines, key=lambda pair: (pair[0].at.date(), pair[0].at, pair[0].candidate.record.seq)):
-        if heading(verdict) != current:
-            current = heading(verdict)
-            parts.append(current)
+    parts, current = [], None
+    ordered = sorted((v.at.date(), v.at, v.candidate.record.seq, v.candidate.piece.id, text) for v, text in lines)
+    for day, *_, text in ordered:
+        if day != current:
+            parts.append(heading(current := day))
         parts.append(text)
     return "".join([OPENING, *parts, CLOSING]) if parts else ""
 
 
 def _author(record: Record, reader: str | None) -> str:
+    if not (record.origin or record.speaker or record.agent or record.form in _DERIVED):
+        return record.source
     details = [record.origin, record.speaker]
     if record.form in _DERIVED:
         name = f"{record.form} from {record.source}"

@@ -90,11 +90,9 @@ class LearningPolicy(Section):
     """A lesson whose confidence falls below this is retired."""
     lessons_shown: PositiveInt = 4
     """The most lessons offered for one task."""
-    task_match: Share = 0.4
+    task_match: Share = 0.3
     """The cosine from which a request is taken for a task that a tool or playbook served."""
-    tool_name_bonus: Share = 0.1
-    """Added to a request's cosine to a tool's name, which is too short to score as high as another request."""
-    task_margin: Share = 0.15
+    task_margin: Share = 0.1
     """How far behind the best-matching tool another tool may be and still bring its lessons."""
     task_examples: PositiveInt = 12
     """The most requests remembered per tool and per playbook."""

@@ -1,6 +1,7 @@
 """The vocabulary of memories and decisions."""
 
 from enum import StrEnum, auto
+from functools import cached_property
 
 
 class Source(StrEnum):
@@ -46,7 +47,7 @@ class Status(StrEnum):
     QUARANTINED = auto()
     REVOKED = auto()
 
-    @property
+    @cached_property
     def holds(self) -> bool:
         """Whether the memory may be true now."""
         return self in (Status.CURRENT, Status.DISPUTED)
@@ -63,7 +64,7 @@ class Decision(StrEnum):
     BLOCK = auto()
     CONSOLIDATE = auto()
 
-    @property
+    @cached_property
     def admits(self) -> bool:
         """Whether the memory may enter a prompt."""
         return self in (Decision.ALLOW, Decision.ALLOW_UNCERTAIN, Decision.ARBITRATE)

@@ -1,6 +1,7 @@
 """Why the gate decided as it did, and why a write was or was not stored."""
 
 from enum import StrEnum, auto
+from functools import cached_property
 
 
 class Reason(StrEnum):
@@ -39,7 +40,7 @@ class Reason(StrEnum):
     REPLAYED = auto()
     FORGOTTEN = auto()
 
-    @property
+    @cached_property
     def words(self) -> str:
         """The reason as a person would say it."""
         return _WORDS[self]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 
 import sqlalchemy as sa
 
@@ -15,6 +16,7 @@ from wdma_core.storage.schema import memories
 
 _c = memories.c
 _PAGE = 256
+_LONGEST_CACHED = 2000
 _WORDED = set(WORDED)
 _LABELS = ("parent", "form", "source", "origin", "speaker", "agent", "project", "session")
 _OWNED = _c.owner == sa.bindparam("owner_id")
@@ -197,7 +199,7 @@ class Memories:
     def _select(self, query: sa.Executable, **parameters: object) -> list[Record]:
         found = []
         for content, state, body in self._connection.execute(query, {"owner_id": self._owner.id} | parameters).all():
-            record = Record.model_validate_json(b"%b,%b" % (state[:-1], body[1:]))
+            record = _parsed(state, body) if len(body) < _LONGEST_CACHED else _parsed.__wrapped__(state, body)
             if record.id not in self._current:
                 self._track(record, content)
             found.append(self._current[record.id])
@@ -207,6 +209,12 @@ class Memories:
         self._current[record.id] = self._stored[record.id] = record
         self._content[record.id] = content
         self._id_at[record.seq] = record.id
+
+
+@lru_cache(maxsize=8192)
+def _parsed(state: bytes, body: bytes) -> Record:
+    """Keyed by the stored bytes themselves, so it is never out of date."""
+    return Record.model_validate_json(b"%b,%b" % (state[:-1], body[1:]))
 
 
 def _body(record: Record) -> bytes:

@@ -41,8 +41,8 @@ def with_requests(work: Work, known: Sequence[str], task: Task) -> tuple[str, ..
     return tuple(dict.fromkeys((*known, *tasks.requests(task.steps))))[-work.policy.learning.task_examples :]
 
 
-def likeness(work: Work, ids: Iterable[str], vector: Vectors) -> dict[str, float]:
-    """Return the cosine of a question to each earlier request that still exists."""
+def request_vectors(work: Work, ids: Iterable[str]) -> dict[str, Vectors]:
+    """Return the vectors of the earlier requests that still exist."""
     wanted = set(ids)
     with work.tx.view() as view:
         known: dict[str, Vectors | None]
@@ -54,4 +54,4 @@ def likeness(work: Work, ids: Iterable[str], vector: Vectors) -> dict[str, float
             firsts = {id: work.with_parts(record)[:2][-1].seq for id, record in work.tx.memories.many(missing).items()}
             entries = work.tx.memories.entries(firsts.values())
             known |= dict.fromkeys(missing) | {id: entries[seq].vector for id, seq in firsts.items()}
-        return {id: float(own @ vector) for id in wanted if (own := known[id]) is not None}
+        return {id: own for id in wanted if (own := known[id]) is not None}

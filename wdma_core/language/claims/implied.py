@@ -9,13 +9,14 @@ from wdma_core.language.claims.phrases import joined
 from wdma_core.language.lexicon.entries import keys_of
 
 _KEPT = Cue.NOW | Cue.CHANGED | Cue.CORRECTS | Cue.HEDGED | Cue.ADDS
+_HOMES = "home flat house place"
 _AIMS = "goal target aim dream old previous former"
 
 
 def implied_by(claim: Claim) -> Iterator[Claim]:
     """Yield the states that a claim implies beside what it says."""
     yield from _figures_of_things(claim)
-    if claim.mood in (Mood.ASSERTED, Mood.REQUEST) and not claim.denies:
+    if claim.mood in (Mood.ASSERTED, Mood.REQUEST) and not claim.has(Cue.NEGATED | Cue.FORMER):
         yield from _roles(claim)
     if claim.mood is Mood.ASSERTED and is_person(claim.subject):
         yield from _jobs(claim)
@@ -43,6 +44,9 @@ def _roles(claim: Claim) -> Iterator[Claim]:
     """Find who or what fills a role in "I use Helix as my editor" and "I have a new doctor, Dr Ito"."""
     lasts = Cue.NONE if claim.tense is Tense.PRESENT else Cue.CHANGED
     for first, second in zip(claim.phrases, claim.phrases[1:], strict=False):
+        is_new_home = "new" in first.kinds and first.determiner == "my" and first.head in keys_of(_HOMES)
+        if is_new_home and second.role == "in" and "named place" in second.kinds and claim.is_mine:
+            yield _implied(claim, ME, "live", second, cues=Cue.CHANGED)
         is_value = bool(second.names or second.amounts)
         if second.role == "as" and second.determiner in ("my", "the") and first.role in ("", "to"):
             yield _implied(claim, second, "be", replace(first, role=""), cues=lasts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from wdma_core.language.claims.model import ME, Claim, Cue, Phrase, Tense
+from wdma_core.language.claims.model import ME, Claim, Cue, Mood, Phrase, Tense
 from wdma_core.language.claims.phrases import joined
 from wdma_core.language.lexicon.entries import entry, keys_of
 
@@ -25,6 +25,7 @@ _MOVES = frozenset(
 _SWAPS = frozenset("replace swap trade exchange ditch".split())
 _REACHES = frozenset("reach hit pass turn become cross achieve surpass".split())
 _REDOES = {"repaint": "paint", "rewrite": "write", "rebuild": "build", "rebook": "book", "reimplement": "implement"}
+_ATTRIBUTES = {("report", "to"): "manager", ("major", "in"): "major", ("call", ""): "name"}
 _JOBS = "job role position career"
 
 
@@ -151,7 +152,7 @@ def _is_figure(phrase: Phrase) -> bool:
 
 def _swap(claim: Claim) -> Claim | None:
     """Read "replaced A with B", "A was replaced by B" and "B replaced A" as a change from A to B."""
-    old, new = claim.phrase(""), claim.phrase("with", "for", "by")
+    old, new = claim.phrase("", "in"), claim.phrase("with", "for", "by")
     if claim.has(Cue.PASSIVE):
         old = claim.subject
     elif new is None and not claim.is_mine:
@@ -169,6 +170,26 @@ def _role_first(claim: Claim) -> Claim | None:
     if claim.verb != "be" or role is None or role.determiner != "my" or not claim.subject.names or role.names:
         return None
     return replace(claim, subject=role, phrases=(claim.subject, *claim.phrases[1:]))
+
+
+def _attribute(claim: Claim) -> Claim | None:
+    """Read "I report to Tom" as "my manager is Tom", and "my address is" as "I live in"."""
+    phrases = [phrase for phrase in claim.phrases if phrase != ME]
+    if not phrases:
+        return None
+    first = phrases[0]
+    is_home = claim.subject.text in ("address", "home address") and claim.subject.determiner == "my"
+    if is_home and claim.verb == "be" and "named place" in first.kinds:
+        return replace(claim, subject=ME, verb="live", phrases=(replace(first, role="in"), *phrases[1:]))
+    name = _ATTRIBUTES.get((claim.verb, first.role))
+    is_of_me = claim.is_mine and (
+        claim.verb != "call" or (ME in claim.phrases and bool(first.names) and claim.mood is Mood.REQUEST)
+    )
+    if name is None or not is_of_me:
+        return None
+    subject = Phrase(words=keys_of(name), head=entry(name).key, text=name, determiner="my", kinds=entry(name).kinds)
+    mood = Mood.ASSERTED if claim.mood is Mood.REQUEST and claim.has(Cue.NOW) else claim.mood
+    return replace(claim, subject=subject, verb="be", phrases=(replace(first, role=""), *phrases[1:]), mood=mood)
 
 
 def _newness(claim: Claim) -> Claim | None:
@@ -190,5 +211,6 @@ _REWRITES: tuple[Callable[[Claim], Claim | None], ...] = (
     _passive,
     _change,
     _role_first,
+    _attribute,
     _newness,
 )

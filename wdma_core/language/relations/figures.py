@@ -126,6 +126,8 @@ def _are_apart(old: Said, new: Said, pairs: list[tuple[Amount, Amount]]) -> bool
         return True
     if not after.has(SIGNALS) and kinds & _CALENDAR and (len(kinds) > 1 or _is_one_off(before)) and before.is_mine:
         return True
+    if not after.has(SIGNALS) and "clock" in kinds and before.verb == "have" and _is_one_off(before):
+        return True
     if _other_owner(old, new) or _other_owner(new, old):
         return True
     verbs = {before.verb, after.verb}
@@ -163,6 +165,13 @@ def _other_owner(one: Said, other: Said) -> bool:
     if subject.owner and subject.owner not in other.message.rarity:
         return True
     rival = other.claim.subject
+    if (
+        rival.determiner == "my"
+        and subject.determiner == "the"
+        and one.claim.verb not in _LIGHT_VERBS
+        and subject.words.isdisjoint(rival.words)
+    ):
+        return True  # "my rate is" and "the bank advertises a rate of"
     if one.claim.subject.determiner == "the" and rival.determiner == "my" and subject.words > rival.words:
         return not one.claim.has(SIGNALS)  # "our team" and "the sales team"
     if rival.words and not other.claim.is_mine:

@@ -13,7 +13,7 @@ vegan vegetarian pescatarian omnivore carnivore
 open/reopen closed/close resolved/resolve/fixed/fix pending/waiting merged/merge blocked done/complete/completed
 pending/processing packed/pack shipped/ship/dispatch delivered/deliver/arrive cancelled/cancel refunded/refund
 pending approved/approve/accept rejected/reject/deny/decline
-up/online/restore/healthy/working down/offline/broken/unavailable
+up/available/online/restore/healthy/working down/offline/broken/unavailable
 on/enabled/enable/active/activate off/disabled/disable/inactive/deactivate/suspend
 failing/fail/red passing/pass/green
 paid/pay unpaid/overdue/outstanding
@@ -93,6 +93,8 @@ def _denial_verdict(before: Claim, after: Claim, *, is_whole: bool) -> Verdict |
 def _states(claim: Claim) -> tuple[Phrase, set[str]]:
     """The thing that a claim gives a state to, and the words that may name the state."""
     first = claim.phrases[0] if claim.phrases else None
+    if claim.verb == "be" and first and first.text == "stock":
+        return claim.subject, {"available" if first.role == "in" else "unavailable"}
     if claim.verb in ("be", CHANGE, "go"):
         words = {first.text.rpartition(" ")[2]} if first and first.role in ("", "to") else set()
         return claim.subject, words | (

@@ -28,6 +28,13 @@ def switch(old: Said, new: Said) -> Verdict | None:
             return changed(after, is_sure=not _is_ahead(after))
         return None
     target = after.phrase("to") if after.verb == CHANGE else None
+    if (
+        after.verb == "use"
+        and after.has(Cue.NOW)
+        and before.verb == "be"
+        and "product" in (after.phrase("") or Phrase()).kinds
+    ):
+        target = after.phrase("")
     if not holds or target is None or not target.words or target.words <= before.words or before.verb in _UNAFFECTED:
         return None
     if after.has(Cue.ADDS | Cue.PASSING) or _other_purpose(before, after):
@@ -76,6 +83,10 @@ def _to_new_value(before: Claim, after: Claim, target: Phrase) -> Verdict | None
     values = [p for p in before.phrases if p.words and differs(p, target) and not p.words & theme.words]
     alike = [value for value in values if same_kind(value, target)]
     is_sure = not _is_ahead(after)
+    # "My plan is Basic" and "I upgraded to the Pro plan"; "my doctor is Dr Ito" and "I switched to Dr Mensah".
+    if after.is_mine and before.verb == "be" and before.subject.determiner == "my" and target.names:
+        if any(value.names and (target.head == before.subject.head or value.names & target.names) for value in values):
+            return changed(after, is_sure=is_sure)
     if is_person(theme):
         is_theirs = same_subject(before.subject, theme) or (after.is_mine and not is_person(before.subject))
         if is_theirs and any("named place" not in value.kinds for value in alike):

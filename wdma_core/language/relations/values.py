@@ -30,10 +30,10 @@ class _Values(Enum):
 # A verb and the preposition of its value.
 _ONE = frozenset(
     "live:in live:at live:on work:at bear:in die:in marry:to engage:to report:to call: major:in locate:in locate:at "
-    "base:in headquarter:in stay:at found:in assign:to date:".split()
+    "base:in headquarter:in found:in assign:to date:".split()
 )
 _MOSTLY_ONE = frozenset(
-    "drive: bank:with study:at attend: host:on write:in build:with keep:in keep:under store:in prefer: live:with "
+    "stay:at drive: bank:with study:at attend: host:on write:in build:with keep:in keep:under store:in prefer: live:with "
     "run:in run:on deploy:to deploy:on pay:by ship:to own:by manage:by lead:by hang:above hang:in park:in".split()
 )
 _MANY = frozenset(
@@ -102,7 +102,7 @@ def _differing_slot(before: Claim, after: Claim) -> tuple[Phrase, Phrase] | None
 
 def _same_role(before: Claim, first: Phrase, second: Phrase) -> bool:
     if first.role in _WHERE and second.role in _WHERE and not (first.names and second.names and before.verb != "live"):
-        return before.verb in ("live", "be", "keep", "store", "hang")
+        return first.role == second.role or before.verb in ("live", "be", "keep", "store", "hang")
     return first.role == second.role != ","
 
 
@@ -163,7 +163,9 @@ def _how_many_to_be(before: Claim, after: Claim, first: Phrase, second: Phrase) 
         are_jobs = "job" in first.kinds & second.kinds and not (first.words | second.words) & keys_of(_PRAISE)
         is_rank = first.head == second.head and after.has(SIGNALS) and first.head not in keys_of("fan member")
         return _Values.MOSTLY_ONE if are_jobs or is_rank else _Values.MANY
-    if subject.words & keys_of("favorite preferred default") or (first.names and second.names and not before.is_mine):
+    if subject.words & keys_of("favorite preferred default major") or (
+        first.names and second.names and not before.is_mine
+    ):
         return _Values.ONE
     if first.is_quality or second.is_quality:
         return _Values.MOSTLY_ONE if same_kind(first, second) else _Values.MANY
