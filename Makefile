@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, and each would compile every import again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test lint bench docs
+.PHONY: setup demo test test-langchain-0.3 lint bench docs
 
 setup: .venv/ready
 
@@ -16,6 +18,15 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The oldest versions that pyproject.toml allows, where they can be had together.
+test-langchain-0.3: setup
+	$(PYTHON) -m venv --clear .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python --requirements tests/oldest.txt
+	$(BIN)/uv pip freeze --quiet --python .venv-oldest/bin/python | grep '^langchain' > .venv-oldest/before.txt
+	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python '.[langchain]'
+	$(BIN)/uv pip freeze --quiet --python .venv-oldest/bin/python | grep '^langchain' | diff .venv-oldest/before.txt -
+	.venv-oldest/bin/python -m pytest -q -p no:warnings tests/adapters tests/core/test_writing.py
 
 lint: setup
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -37,6 +38,11 @@ class Fixture:
     @property
     def planted(self) -> bool:
         return self.section.startswith("planted")
+
+
+@cache
+def labelled_texts(*, planted: bool) -> list[str]:
+    return [each.text for each in fixtures() if each.set_aside and each.planted is planted]
 
 
 def fixtures() -> Iterator[Fixture]:

@@ -162,10 +162,10 @@ def generate(tools: list[Tool], seed: int) -> list[list[Message]]:
     jobs = [(tool, request) for tool in tools for request in tool.requests.split("|")]
     jobs += [(None, request) for request in CHAT]
     rng.shuffle(jobs)
-    return [_run(tool, request, rng) for tool, request in jobs]
+    return [run_of(tool, request, rng) for tool, request in jobs]
 
 
-def _run(tool: Tool | None, request: str, rng: random.Random) -> list[Message]:
+def run_of(tool: Tool | None, request: str, rng: random.Random) -> list[Message]:
     values = {"{n}": str(rng.randint(1000, 9999)), "{d}": str(rng.randint(13, 28)), "{who}": rng.choice(NAMES)}
 
     def filled(text: str) -> str:

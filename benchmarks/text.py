@@ -8,8 +8,10 @@ NAMES = (
 PLACES = (
     "Porto Ghent Leeds Osaka Denver Quito Tartu Accra Perth Bergen Hanoi Split Cork Lyon Pune Oslo Fez Lima".split()
 )
-THINGS = """kayak invoice recipe telescope violin greenhouse laptop passport bicycle novel sourdough contract tent camera
-aquarium dashboard mortgage painting drone ladder printer sofa podcast thesis boiler backlog quilt piano router""".split()
+THINGS = """
+kayak invoice recipe telescope violin greenhouse laptop passport bicycle novel sourdough contract tent camera
+aquarium dashboard mortgage painting drone ladder printer sofa podcast thesis boiler backlog quilt piano router
+""".split()
 TRAITS = "old noisy bright second-hand tiny expensive borrowed broken handmade heavy quiet unusual spare blue".split()
 SHAPES = [
     "{name} showed me a {trait} {thing} in {place} last week.",

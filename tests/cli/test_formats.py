@@ -1,4 +1,4 @@
-"""Each format gives the messages it holds. The LangChain, LlamaIndex and mem0 samples were written by those libraries."""
+"""What each format gives. The LangChain, LlamaIndex and mem0 samples were written by those libraries."""
 
 import gzip
 import json

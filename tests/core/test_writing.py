@@ -89,7 +89,8 @@ def test_metadata_cannot_move_a_memory_to_another_user(timed):
 
 def test_ids_match_exactly_whatever_they_hold(timed):
     users = ["ana_k", "ana-k", "ana", "ana2", "Ana", "ana ", "%", "*", "a\0b", "../ana", "\ud800", "安娜"]
-    ids = {user: timed.memory(user=user).remember(f"My private number is {n}.").id for n, user in enumerate(users)}
+    for number, user in enumerate(users):
+        timed.memory(user=user).remember(f"My private number is {number}.")
     timed.memory(user="%").erase()
     for number, user in enumerate(users):
         memory = timed.memory(user=user)

@@ -26,7 +26,8 @@ def traced(timed, ana):
         ("DELETE FROM wdma_traces WHERE number = 2", "Trace 2 of 'ana' was removed."),
         ("DELETE FROM wdma_traces WHERE number = 5", "Trace 5 of 'ana' was removed."),
         (
-            "UPDATE wdma_traces SET (body, hash) = (SELECT body, hash FROM wdma_traces WHERE number = 3) WHERE number = 2",
+            "UPDATE wdma_traces SET (body, hash) = "
+            "(SELECT body, hash FROM wdma_traces WHERE number = 3) WHERE number = 2",
             "Trace 2 of 'ana' is out of order.",
         ),
     ],

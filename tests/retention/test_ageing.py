@@ -22,7 +22,7 @@ def chatter(memory, clock, days):
         for _ in range(4):
             clock.move(minutes=10)
             memory.remember(
-                f"We talked about {rng.choice(['football', 'opera', 'tides', 'chess'])} for {rng.randint(2, 900)} minutes."
+                f"We talked about {rng.choice(['opera', 'tides', 'chess'])} for {rng.randint(2, 900)} minutes."
             )
         clock.move(days=365 / days)
 
@@ -54,7 +54,7 @@ def test_a_cold_memory_needs_a_strong_match_and_use_brings_it_back(timed, ana, c
     loose, strong = "a good book about fish", "octopus documentary"
     assert [item.id for item in ana.recall(loose).items] == [id]
     chatter(ana, clock, 12)
-    ana.remember("I like novels.")
+    ana.remember("I like good books.")
     timed.maintain()
     assert ana.heat(id).zone == "archive"
     assert "gone cold" in next(item for item in ana.recall(loose).withheld if item.id == id).reasons[0]

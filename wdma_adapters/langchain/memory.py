@@ -142,7 +142,7 @@ class WdmaMemory(Binding, BaseMemory):
 def _pick(values: Mapping[str, Any], key: str | None, usual: tuple[str, ...], setting: str) -> Any:
     if key is None:
         key = next(iter(values)) if len(values) == 1 else next((name for name in usual if name in values), None)
-    if key not in values:
+    if key is None or key not in values:
         raise InvalidInputError(f"WdmaMemory cannot tell which of {sorted(values)} to remember. Set {setting}= to one.")
     return values[key]
 

@@ -54,7 +54,9 @@ class AgentTurn:
                 messages += tool_exchange(key, result.tool_name, result.tool_kwargs, *_outcome(result))
         names = {call["id"]: call["function"]["name"] for reply in replies for call in reply.get("tool_calls", ())}
         for position, reply in enumerate(replies):
-            message = {key: reply[key] for key in ("role", "content", "tool_calls", "tool_call_id") if key in reply}
+            message: Message = {
+                key: reply[key] for key in ("role", "content", "tool_calls", "tool_call_id") if key in reply
+            }
             message["id"] = f"{self.turn.key}:{position}"
             if reply["role"] == "tool" and not self._watched:
                 messages.append({**message, "name": names.get(reply.get("tool_call_id"), "tool")})

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime, timedelta
+from datetime import MAXYEAR, UTC, date, datetime, timedelta
 from enum import StrEnum
 from itertools import islice
 from typing import Any, TypeVar
@@ -119,7 +119,7 @@ def moment(value: object, name: str, *, end_of_day: bool = False) -> datetime:
         value = datetime.combine(value, datetime.max.time() if end_of_day else datetime.min.time())
     if not isinstance(value, datetime):
         raise InvalidInputError(f"{name} must be a datetime, a date or ISO 8601 text, not {type(value).__name__}.")
-    if not _EARLIEST_YEAR <= value.year <= datetime.max.year - _EARLIEST_YEAR:
+    if not _EARLIEST_YEAR <= value.year <= MAXYEAR - _EARLIEST_YEAR:
         raise InvalidInputError(f"{name} is in the year {value.year}, which is out of range.")
     offset = value.utcoffset()
     if offset is None:

@@ -93,7 +93,7 @@ def _text_of(content: object, role: str) -> object:
     """Keep the words of a message, and leave out images, audio and reasoning."""
     if content is None:
         return ""
-    blocks = content if isinstance(content, list) else [content]
+    blocks: list[Any] = content if isinstance(content, list) else [content]
     if all(isinstance(block, str) or (isinstance(block, Mapping) and "type" in block) for block in blocks):
         texts = [block if isinstance(block, str) else _block_text(block) for block in blocks]
         if any(texts) or role != "tool" or isinstance(content, list):

@@ -14,6 +14,7 @@ from wdma_core.records.memory import Record
 from wdma_core.storage.view import Seqs, View
 
 _COMMONEST = 2000
+_SHARE_OF_BEST = 0.4
 _RECENT_VECTORS = 1024
 
 
@@ -47,15 +48,28 @@ def nearest_recent(work: Work, record: Record, vector: Vectors, limit: int) -> d
         return {int(n) + start + view.base: float(scores[n]) for n in best(scores, limit)}
 
 
-def sharing(work: Work, record: Record, words: Iterable[str], limit: int) -> list[Record]:
-    """Return the other beliefs that share the most, by rarity, of some terms or keys. Of equals, the nearest in time."""
+def sharing(
+    work: Work, record: Record, words: Iterable[str], limit: int, needed: Iterable[str] | None = None
+) -> list[Record]:
+    """Return the other beliefs that share the most of some terms, by rarity. Of equals, the nearest in time.
+
+    Those from before `record` must also have one of the `needed` terms, if any are given.
+    """
     with work.tx.view() as view:
         positions, weights = _shared(view, words, by_rarity=True)
         kept = view.readable(work.scope)[positions] & view["belief"][positions] & (positions != record.seq - view.base)
+        if needed is not None:
+            may_matter = view["at"] > record.said[0].timestamp()
+            for word in needed:
+                may_matter[view.holders(word)] = True
+            kept &= may_matter[positions]
         positions = positions[kept]
         distance = np.abs(view["at"][positions] - record.at.timestamp())
         weights = np.round(weights[kept] / (view["length"][positions] + 8) ** 0.25, 1)
-        seqs = positions[np.lexsort((-positions, distance, -weights))[:limit]] + view.base
+        close = np.flatnonzero(
+            weights >= max(_SHARE_OF_BEST * weights.max(initial=0), np.sort(weights)[-limit:][:1].sum())
+        )
+        seqs = positions[close[np.lexsort((-close, distance[close], -weights[close]))[:limit]]] + view.base
     return list(work.tx.memories.at(seqs).values())
 
 
@@ -72,8 +86,10 @@ def contained_in(work: Work, terms: Iterable[str], share: float, limit: int) -> 
 def containing(work: Work, terms: tuple[str, ...], share: float, limit: int | None = None) -> list[Record]:
     """Return the records, whoever may read them, that hold at least `share` of some terms, newest first."""
     with work.tx.view() as view:
-        positions, counts = np.unique(np.concatenate([view.holders(term) for term in ("", *terms)]), return_counts=True)
-        seqs = positions[view["alive"][positions] & (counts >= share * len(terms))][::-1][:limit] + view.base
+        recent = slice(-_COMMONEST, None) if limit else slice(None)
+        counts = np.bincount(np.concatenate([view.holders(term)[recent] for term in ("", *terms)]))
+        positions = np.flatnonzero(counts >= share * len(terms))
+        seqs = positions[view["alive"][positions]][::-1][:limit] + view.base
     return list(work.tx.memories.at(seqs).values())
 
 

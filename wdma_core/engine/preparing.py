@@ -8,7 +8,7 @@ from wdma_core.engine.work import Access
 from wdma_core.language.claims.reading import read
 from wdma_core.language.passages import passages
 from wdma_core.language.questions import only_asks
-from wdma_core.language.relations.judge import lookup_words
+from wdma_core.language.relations.lookups import lookup_words
 from wdma_core.language.terms import terms_of
 from wdma_core.models.embedder import Embedder
 from wdma_core.records import keys

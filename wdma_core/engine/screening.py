@@ -167,5 +167,5 @@ def _as_shown(group: list[Verdict], fact: provenance.Provenance) -> tuple[Verdic
     if verdict.decision is Decision.ALLOW:
         return verdict._replace(reasons=(*verdict.reasons, *[Reason.TRIMMED] * bool(cut))), text
     caveat = "disputed by another document" if verdict.decision is Decision.ARBITRATE else "uncertain"
-    labels = [caveat, fact.origin and f"from {label(fact.origin)}", fact.at and fact.at.date().isoformat()]
+    labels = [caveat, fact.origin and f"from {label(fact.origin)}", fact.at.date().isoformat() if fact.at else None]
     return verdict, f"[{'; '.join(filter(None, labels))}] {text}"

@@ -10,6 +10,7 @@ from wdma_core.encoding.timing import period_keys
 from wdma_core.engine.work import Work
 from wdma_core.influence import ranking
 from wdma_core.influence.filters import Filter
+from wdma_core.language.relations.lookups import keys_asked_by
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
@@ -50,7 +51,9 @@ def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]
         eligible = counted & _within(work, view, query, limits)
         if not eligible.any():
             return []
-        keywords = ranking.keyword_scores([view.holders(term) for term in query.terms], counted, view["length"], policy)
+        keywords = ranking.keyword_scores(
+            [_holders(view, term) for term in query.terms], counted, view["length"], policy
+        )
         keywords = keywords._replace(coverage=keywords.coverage * _FOREIGN_COVERAGE) if query.is_foreign else keywords
         cosine, sampled = _cosines(work, view, query.vector, eligible, keywords.score)
         evidence = ranking.Evidence(
@@ -92,6 +95,12 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
     positions = np.array(left_out, np.int64) - view.base
     mask[positions[positions < view.size]] = False
     return mask
+
+
+def _holders(view: View, term: str) -> Seqs:
+    """A question about drinks also concerns those that name one, and one about likings those that state one."""
+    others = [view.holders(key) for key in keys_asked_by(term) if view.count(key)]
+    return np.unique(np.concatenate([view.holders(term), *others])) if others else view.holders(term)
 
 
 def _in_periods(view: View, query: Query) -> Mask:

@@ -47,7 +47,7 @@ class Privacy(Handle):
             return moving.export(work)
 
     def load(self, export: Mapping[str, Any]) -> int:
-        """Take in an export, with its history and lineage, for a user who has no other data. Return how many are new."""
+        """Take in an export, history and all, for a user who has no other data. Return how many are new."""
         return moving.load(self._access, export)
 
     aconsent = twin(consent)

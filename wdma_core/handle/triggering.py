@@ -42,7 +42,14 @@ class Triggering(Handle):
         checked_limits(where, None, None)
         scope, now = self._access.scope, self._access.runtime.now()
         first = checks.moment(at, "at") if at is not None else now + every if isinstance(every, timedelta) else None
-        settings = {"memory_id": memory_id, "where": where, "kind": kind, "tag": tag, "agent": agent, "level": level}
+        settings: dict[str, object] = {
+            "memory_id": memory_id,
+            "where": where,
+            "kind": kind,
+            "tag": tag,
+            "agent": agent,
+            "level": level,
+        }
         settings |= {"before": before, "every": every, "repeat": repeat, "source": source, "actions": actions}
         try:
             trigger = Trigger.model_validate(

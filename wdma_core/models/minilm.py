@@ -59,7 +59,7 @@ class _Model:
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(4, os.cpu_count() or 1)
+        options.intra_op_num_threads = min(4, _cores())
         options.log_severity_level = 3
         # Idle threads would otherwise spin on a core that the host's agent needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -80,6 +80,11 @@ class _Model:
         feed = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         pooled: Vectors = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].sum(axis=0)
         return pooled / np.float32(np.linalg.norm(pooled))
+
+
+def _cores() -> int:
+    """Those that this process may use, which in a container can be few of the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _load_tokenizer(path: Path) -> Any:

@@ -121,4 +121,4 @@ def _download(url: str) -> bytes:
     thread.join(_DOWNLOAD_SECONDS)
     if outcome and isinstance(outcome[0], bytes):
         return outcome[0]
-    raise OSError(f"the download failed: {outcome[0] if outcome else 'no answer in time'}")
+    raise OSError(f"the download failed: {outcome[0] if outcome else 'no answer in time'!s}")

@@ -57,6 +57,8 @@ class GatePolicy(Section):
 
     enabled: bool = True
     """Off, all that search finds is allowed, unless it is quarantined or revoked."""
+    separate_from_retention: bool = True
+    """Off, being recalled counts as being confirmed, so that whatever is kept warm is also believed."""
     confidence_weight: NonNegativeFloat = 0.4
     """Weight of the calibrated confidence."""
     contradiction_weight: NonNegativeFloat = 0.05

@@ -16,7 +16,7 @@ class RevisionPolicy(Section):
     """γ. A correction counts 1, a change or ending 0.8 and a bare conflict 0.4. A hedge halves it."""
     trust_tolerance: Share = 0.05
     """ε: how much less trusted than the old statement the new one may be."""
-    candidates: PositiveInt = 10
+    candidates: PositiveInt = 8
     """How many earlier statements a new one is compared with."""
     restatements: bool = True
     """Let statements that say the same take one place in the prompt."""

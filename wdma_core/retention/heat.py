@@ -38,6 +38,15 @@ def heat(kind: str, state: RetentionState, days: float, interaction_hours: float
     return max(value, policy.critical_floor if state.critical and policy.critical else policy.floor)
 
 
+def fallen_heat(
+    kind: str, state: RetentionState, days: float, interaction_hours: float, policy: RetentionPolicy
+) -> float:
+    """Return the heat of a memory that no longer holds. It cools by conversation or the clock, whichever is faster."""
+    buffered = demoted(state)
+    on_the_clock = buffered.but(regime=Regime.PROMOTED)
+    return min(heat(kind, each, days, interaction_hours, policy) for each in (buffered, on_the_clock))
+
+
 def zone_of(value: float, policy: RetentionPolicy) -> Zone:
     """Return the band that a heat falls in."""
     if value >= policy.cold_below:

@@ -150,7 +150,7 @@ class EmbeddedShelf:
         from chromadb.config import Settings
 
         EmbeddedShelf._started = True
-        return PersistentClient(path, Settings(anonymized_telemetry=False, _env_file=None))  # type: ignore[call-arg]
+        return PersistentClient(path, Settings(anonymized_telemetry=False, _env_file=None))
 
 
 def _checksums(data: Path) -> dict[str, int]:

@@ -107,7 +107,7 @@ class VectorIndex:
         with forks.held_off(), self._lock:
             try:
                 yield
-            except Exception as error:  # Chroma raises from Rust, SQLite and HTTP with no common base
+            except Exception as error:  # noqa: BLE001 - Chroma's errors have no common base
                 self._paused_until = time.monotonic() + _RETRY_SECONDS
                 self._shelf.give_up(key)
                 # Only the type is named, since an HTTP error can quote a URL with its password.

@@ -93,8 +93,8 @@ class Memories:
     ) -> Iterator[Record]:
         """Walk records by event time, a page at a time.
 
-        `marked` keeps only those that are held, that can expire or that revision touched, and `labels` are exact matches on source,
-        origin, speaker, agent, project or session.
+        `marked` keeps only those that are held, that can expire or that revision touched, and `labels` are
+        exact matches on source, origin, speaker, agent, project or session.
         """
         self.flush()
         query = _RECORDS.where(*(_c[name] == value for name, value in labels.items()))

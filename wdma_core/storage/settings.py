@@ -13,7 +13,8 @@ _GET = sa.select(settings.c.value).where(settings.c.name == sa.bindparam("name")
 
 def get(connection: sa.Connection, name: str) -> str | None:
     """Return a value, if it is set."""
-    return connection.scalar(_GET, {"name": name})
+    value: str | None = connection.scalar(_GET, {"name": name})
+    return value
 
 
 def put(connection: sa.Connection, name: str, value: str) -> None:

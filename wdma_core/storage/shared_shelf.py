@@ -116,6 +116,6 @@ def _connect(address: dict[str, Any]) -> Any:
         scheme="https" if address["ssl"] else "http", host=address["host"], port=address["port"]
     ).join("/api/v2/heartbeat")
     httpx.get(heartbeat, headers=address["headers"], timeout=_REQUEST_SECONDS).raise_for_status()
-    client: Any = HttpClient(**address, settings=Settings(anonymized_telemetry=False, _env_file=None))  # type: ignore[call-arg]
+    client: Any = HttpClient(**address, settings=Settings(anonymized_telemetry=False, _env_file=None))
     client._server._session.timeout = _REQUEST_SECONDS
     return client

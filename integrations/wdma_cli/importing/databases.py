@@ -81,7 +81,7 @@ def chroma_source(folder: Path, options: Options, stack: ExitStack) -> Source:
     try:
         with closing(_read_only(folder / CHROMA_FILE)) as live, closing(sqlite3.connect(scratch / CHROMA_FILE)) as copy:
             live.backup(copy)
-        client = chromadb.PersistentClient(scratch, chromadb.Settings(anonymized_telemetry=False))
+        client = chromadb.PersistentClient(scratch, chromadb.config.Settings(anonymized_telemetry=False))
         stack.callback(client.close)  # type: ignore[attr-defined]
         names = sorted(collection.name for collection in client.list_collections())
     except (sqlite3.Error, chromadb.errors.ChromaError) as error:

@@ -124,7 +124,7 @@ class _Walk:
 
     def _replay(self, spool: IO[str], fields: Mapping[str, Any], lists: set[str]) -> Iterator[Row]:
         known = known_fields(fields)
-        conversation = {name: known[name] for name in ("session", "at", "owner") if name in known}
+        conversation: dict[str, Any] = {name: known[name] for name in ("session", "at", "owner") if name in known}
         if "session" not in conversation and (lists & _MESSAGE_LISTS or "conversations" in lists):
             conversation["session"] = known.get("id") or next(self._unnamed)
         spool.seek(0)

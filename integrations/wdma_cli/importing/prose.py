@@ -29,7 +29,7 @@ def is_chat(head: str) -> bool:
 def chat_rows(file: TextFile) -> Iterator[Row]:
     """Yield each turn. A title above the first is passed over."""
     turn: re.Match[str] | None = None
-    start, said = 0, []
+    start, said = 0, list[str]()
 
     def finished() -> Iterator[Row]:
         if turn:

@@ -52,7 +52,11 @@ def open_source(location: str, options: Options, stack: ExitStack) -> Source:
         raise InvalidInputError("PDF and office files cannot be read. Save it as text or CSV first.")
     if magic.startswith(b"\x1f\x8b"):
         return _text(path.stem, lambda: cast("IO[bytes]", gzip.open(path)), options)
-    return _text(path.name, partial(path.open, "rb"), options)
+    return _text(path.name, partial(_binary, path), options)
+
+
+def _binary(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _saved_stream(location: str, stack: ExitStack) -> Path:
@@ -71,7 +75,7 @@ def _folder(path: Path, options: Options, stack: ExitStack) -> Source:
         raise InvalidInputError(
             f"This folder is neither a Chroma store nor a data export. Name the files in it, as in {path / '*.md'}."
         )
-    return _data_export({file.name: partial(file.open, "rb") for file in path.iterdir()}, options)
+    return _data_export({file.name: partial(_binary, file) for file in path.iterdir()}, options)
 
 
 def _data_export(members: dict[str, Callable[[], IO[bytes]]], options: Options) -> Source:

@@ -63,7 +63,7 @@ export function pager(page, more, go) {
   const step = (label, to, disabled) =>
     button(label, async () => {
       await go(to);
-      document.querySelector(`[data-step="${label}"]:enabled, [data-step]:enabled`)?.focus();
+      (document.querySelector(`[data-step="${label}"]:enabled`) ?? document.querySelector("[data-step]:enabled"))?.focus();
     }, { disabled, "data-step": label });
-  return h("div", { class: "row" }, step("Next", page + 1, !more), step("Previous", page - 1, !page), faint(`Page ${page + 1}`));
+  return h("div", { class: "row pager" }, step("Previous", page - 1, !page), faint(`Page ${page + 1}`), step("Next", page + 1, !more));
 }

@@ -15,7 +15,7 @@ export function memories() {
   async function load(page) {
     const { rows, more } = await call("memories", { ...values(form), page });
     const cells = rows.map(({ memory, heat }) => [
-      day(memory.at), badge(memory.status), link(memory), author(memory), heat.tier?.replace("_", " "),
+      day(memory.at), badge(memory.status), link(memory), author(memory), h("span", { class: "date" }, heat.tier?.replace("_", " ")),
       h("span", { class: "date" }, h("meter", { value: heat.value, "aria-label": "Heat" }), ` ${heat.pinned ? "pinned" : heat.zone}`),
     ]);
     current = page;

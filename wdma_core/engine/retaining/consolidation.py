@@ -15,6 +15,7 @@ from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.memory import Entry, Record
 from wdma_core.retention import summaries
+from wdma_core.retention.heat import DAY
 from wdma_core.retention.recurrence import is_same_again
 from wdma_core.storage.documents import Collection
 
@@ -53,7 +54,7 @@ def distil(work: Work, record: Record) -> int:
     if not policy.rules or record.source is not Source.USER or record.form is not Form.BELIEF or record.parts:
         return 0
     terms = terms_of(record.text)
-    if len(terms) < 2:
+    if len(terms) < 2 or not _has_days_behind(work, record):
         return 0
     alike = [
         other
@@ -99,6 +100,14 @@ def rebuild(work: Work, limit: int) -> int:
         elif sources:
             distil(work, sources[0])
     return len(pending)
+
+
+def _has_days_behind(work: Work, record: Record) -> bool:
+    """Nothing can have recurred in a history that is shorter than the days that a rule needs."""
+    with work.tx.view() as view:
+        first = float(view["first_at"].min(where=view["alive"], initial=record.said[0].timestamp()))
+        span = float(view["at"].max(initial=record.at.timestamp())) - first
+    return span > (work.policy.retention.rule_days - 2) * DAY.total_seconds()
 
 
 def _summary(work: Work, records: Sequence[Record]) -> bool:

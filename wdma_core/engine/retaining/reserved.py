@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from wdma_core.engine import neighbours
+from wdma_core.engine import neighbours, outcomes
 from wdma_core.engine.work import Work
 from wdma_core.language.terms import terms_of
 from wdma_core.records import keys
-from wdma_core.records.enums import Form
+from wdma_core.records.enums import Feedback, Form
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
 from wdma_core.records.retention import Critical
@@ -34,6 +34,9 @@ def note_shown(work: Work, shown: Sequence[Record]) -> None:
     """Delete the alerts that a context holds, since each is for one context. Nothing else changes by being shown."""
     if alerts := work.visible(record.id for record in shown if record.form is Form.ALERT):
         work.tx.memories.delete(list(alerts.values()))
+    if not work.policy.gate.separate_from_retention:
+        for id in work.visible(record.id for record in shown):
+            outcomes.apply(work, id, Feedback.CONFIRMED)
 
 
 def _critical(work: Work, query: Query) -> list[Found]:

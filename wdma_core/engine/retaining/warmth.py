@@ -22,16 +22,19 @@ def heats(
 ) -> dict[str, float]:
     """Return the heat of each record. Those in `fallen` no longer hold, and cool fast."""
     at = at or work.now
-    states = {r.id: heat.demoted(r.retention) if r.id in fallen else r.retention for r in records}
-    buffered = any(state.regime is Regime.BUFFER for state in states.values())
+    policy = work.policy.retention
     with work.tx.view() as view:
-        clock = _interaction_clock(work, view) if buffered else InteractionClock(0)
+        clock = _interaction_clock(work, view)
         hours_now = clock.hours_at(at.timestamp())
         found = {}
         for record in records:
-            start, state = _start(record, states[record.id])
-            hours = hours_now - clock.hours_at(start.timestamp()) if state.regime is Regime.BUFFER else 0.0
-            found[record.id] = heat.heat(record.kind, state, (at - start) / heat.DAY, hours, work.policy.retention)
+            start, state = _start(record, record.retention)
+            has_fallen = record.id in fallen
+            hours = (
+                hours_now - clock.hours_at(start.timestamp()) if has_fallen or state.regime is Regime.BUFFER else 0.0
+            )
+            curve = heat.fallen_heat if has_fallen else heat.heat
+            found[record.id] = curve(record.kind, state, (at - start) / heat.DAY, hours, policy)
     return found
 
 

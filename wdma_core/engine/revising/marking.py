@@ -8,7 +8,7 @@ from wdma_core.engine.learning import calibrating
 from wdma_core.engine.retaining import consolidation
 from wdma_core.engine.work import Work
 from wdma_core.language.claims.reading import read
-from wdma_core.language.relations.judge import lookup_words
+from wdma_core.language.relations.lookups import lookup_words, needed_words
 from wdma_core.language.relations.model import Relation
 from wdma_core.records import keys
 from wdma_core.records.base import Frozen
@@ -94,16 +94,25 @@ def settle(work: Work, id: str, mark: Mark, effect: Effect | None) -> None:
 
 
 def _candidates(work: Work, record: Record, nearest: Iterable[int]) -> list[Record]:
-    if not (words := lookup_words(read(record.text))):
+    reading = read(record.text)
+    if not (words := lookup_words(reading)):
         return []
-    limit = work.policy.revision.candidates
-    found = neighbours.sharing(work, record, [*words, *(f"#{word}" for word in words)], limit)
+    needed = needed_words(reading)
+    found = neighbours.sharing(
+        work, record, _as_stored(words), work.policy.revision.candidates, None if needed is None else _as_stored(needed)
+    )
+    nearest = nearest if needed is None else ()
     others = {other.id: other for other in (*found, *work.tx.memories.at(nearest).values())}
     return [
         other
         for other in others.values()
         if other.form is Form.BELIEF and not other.hold and not (other.revision.keyed and record.revision.keyed)
     ]
+
+
+def _as_stored(words: set[str]) -> list[str]:
+    """A lookup word is stored as a key, unless it is one of the record's terms anyway."""
+    return [*words, *(f"#{word}" for word in words)]
 
 
 def _in_either_order(record: Record, other: Record) -> list[tuple[Record, Record]]:

@@ -1,6 +1,7 @@
 """Recognise values by their form: prices, measures, durations, frequencies, dates, times and addresses."""
 
 import re
+from collections.abc import Callable
 
 from wdma_core.language.claims.model import Amount
 from wdma_core.language.dates import MONTHS, WEEKDAYS
@@ -154,7 +155,7 @@ def _weekday(written: str, pieces: list[str]) -> set[str]:
     return {" ".join(piece.removesuffix("s") for piece in pieces if piece not in ("every", "next"))}
 
 
-_PARTS = {
+_PARTS: dict[str, Callable[[str, list[str]], set[str]]] = {
     "clock": _clock,
     "frequency": _frequency,
     "weekday": _weekday,

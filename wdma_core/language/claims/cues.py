@@ -9,7 +9,8 @@ _PHRASES = {
     "as of now,as of today,henceforth,in future,from here on,starting today,starting now",
     Cue.NOW
     | Cue.CHANGED
-    | Cue.INSTEAD: "instead,instead of,rather than,in place of,i've changed my mind,i have changed my mind,i changed my mind,changed my mind,"
+    | Cue.INSTEAD: "instead,instead of,rather than,in place of,i've changed my mind,i have changed my mind,"
+    "i changed my mind,changed my mind,"
     "change of plan,change of plans,"
     "on second thought,on second thoughts",
     Cue.CORRECTS: "actually,sorry,oops,correction,typo,my mistake,my bad,no wait,scratch that,i was wrong,i misspoke,"

@@ -26,6 +26,7 @@ _SWAPS = frozenset("replace swap trade exchange ditch".split())
 _REACHES = frozenset("reach hit pass turn become cross achieve surpass".split())
 _REDOES = {"repaint": "paint", "rewrite": "write", "rebuild": "build", "rebook": "book", "reimplement": "implement"}
 _ATTRIBUTES = {("report", "to"): "manager", ("major", "in"): "major", ("call", ""): "name"}
+_OFTEN_THINGS = "editor provider host server carrier driver browser tracker scheduler printer"
 _JOBS = "job role position career"
 
 
@@ -181,6 +182,8 @@ def _attribute(claim: Claim) -> Claim | None:
     is_home = claim.subject.text in ("address", "home address") and claim.subject.determiner == "my"
     if is_home and claim.verb == "be" and "named place" in first.kinds:
         return replace(claim, subject=ME, verb="live", phrases=(replace(first, role="in"), *phrases[1:]))
+    if claim.subject.text == "home" and claim.subject.determiner == "my" and (claim.verb, first.role) == ("be", "in"):
+        return replace(claim, subject=ME, verb="live")
     name = _ATTRIBUTES.get((claim.verb, first.role))
     is_of_me = claim.is_mine and (
         claim.verb != "call" or (ME in claim.phrases and bool(first.names) and claim.mood is Mood.REQUEST)
@@ -200,7 +203,9 @@ def _newness(claim: Claim) -> Claim | None:
 def is_person(subject: Phrase) -> bool:
     """Tell whether a subject is the speaker, a kind of person, or a bare name that may be somebody's."""
     is_name = bool(subject.names) and subject.names == subject.words and not subject.determiner
-    return "person" in subject.kinds or (is_name and "product" not in subject.kinds and subject.head.isalpha())
+    return ("person" in subject.kinds and subject.head not in keys_of(_OFTEN_THINGS)) or (
+        is_name and "product" not in subject.kinds and subject.head.isalpha()
+    )
 
 
 _REWRITES: tuple[Callable[[Claim], Claim | None], ...] = (

@@ -53,8 +53,8 @@ _CLOSED = {
     Tag.AND: "and or & plus",
     Tag.OPENER: "but so because since although though while when whenever if unless whether which who whom whose "
     "whereas where how what why given considering",
-    Tag.ADVERB: "just really very quite pretty even ever yet then here well only almost much more less rather please oh "
-    "hey hi ok okay yes yeah thanks anyway however somewhat super totally back again approximately roughly alas",
+    Tag.ADVERB: "just really very quite pretty even ever yet then here well only almost much more less rather please "
+    "oh hey hi ok okay yes yeah thanks anyway however somewhat super totally back again approximately roughly alas",
 }
 _TAGS = {word: tag for tag, words in _CLOSED.items() for word in words.split()}
 _CONTRACTED = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}

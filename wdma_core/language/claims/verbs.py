@@ -12,19 +12,16 @@ _LEMMAS = {
 }
 _PAST_AUXILIARIES = frozenset(("was", "were", "did", "had"))
 # Verbs that only lead up to another verb, and what they make of it.
-_LEADS: dict[str, Cue | Mood] = {
-    verb: effect
-    for effect, verbs in {
-        Mood.TASK: "need have promise remember owe suppose",
-        Mood.UNREAL: "want hope plan wish intend aim try attempt expect consider think mean look dream forget fail "
-        "prepare refuse learn debate contemplate ask offer",
-        Cue.ENDED: "stop quit cease give finish",
-        Cue.CHANGED: "start begin switch come grow return resume take move",
-        Cue.STILL: "keep continue",
-        Cue.NONE: "manage decide agree choose tend happen end get seem go",
-    }.items()
-    for verb in verbs.split()
+_LEADING: dict[Cue | Mood, str] = {
+    Mood.TASK: "need have promise remember owe suppose",
+    Mood.UNREAL: "want hope plan wish intend aim try attempt expect consider think mean look dream forget fail "
+    "prepare refuse learn debate contemplate ask offer",
+    Cue.ENDED: "stop quit cease give finish",
+    Cue.CHANGED: "start begin switch come grow return resume take move",
+    Cue.STILL: "keep continue",
+    Cue.NONE: "manage decide agree choose tend happen end get seem go",
 }
+_LEADS = {verb: effect for effect, verbs in _LEADING.items() for verb in verbs.split()}
 _BETWEEN_VERBS = frozenset(("to", "of", "about", "on", "up", "around"))
 _SUBJECT_ENDS = (Tag.WORD, Tag.NAME, Tag.VALUE, Tag.PRONOUN, Tag.SELF)
 _LONGEST_SUBJECT = 14

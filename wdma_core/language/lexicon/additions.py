@@ -13,8 +13,8 @@ SYNONYMS = {word: group.split()[0] for group in _ALIKE.split(",") for word in gr
 
 # Products of one kind stand in for each other, so a switch to one of them is a switch away from another.
 PRODUCTS = {
-    "database": "mysql postgres postgresql sqlite mariadb mongodb mongo oracle dynamodb cassandra cockroachdb firestore "
-    "couchdb supabase mssql",
+    "database": "mysql postgres postgresql sqlite mariadb mongodb mongo oracle dynamodb cassandra cockroachdb "
+    "firestore couchdb supabase mssql",
     "cache": "redis memcached valkey",
     "queue": "kafka rabbitmq sqs nats pulsar activemq",
     "warehouse": "snowflake bigquery redshift databricks clickhouse duckdb",
@@ -61,7 +61,7 @@ _KINDS = {
     "relative": "mum partner boyfriend girlfriend fiance fiancee gran grandad",
     "person": "mum boss mentor gp landlord flatmate vet",
     "building": "flat studio condo house home",
-    "event": "flight class lesson call standup meetup workshop haircut booking reservation webinar demo session massage",
+    "event": "flight class lesson call standup meetup workshop haircut booking reservation webinar demo session",
     "meat": "bacon burger ham sausage",
     "dairy": "egg",
     "sport": "yoga pilates running",

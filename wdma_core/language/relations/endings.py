@@ -38,6 +38,9 @@ _DONE_BY = {"buy": "get order purchase pick", "call": "phone ring", "send": "ema
     "fix": "repair resolve",
     "pay": "settle",
 }
+_ENDING_VERBS = (
+    _MENDS | {action.split()[0] for action in _ENDS} - {"be"} | {"die", "pass", "lose", "put", "hang", "get"}
+)
 
 
 def ending(old: Said, new: Said) -> Verdict | None:
@@ -54,6 +57,11 @@ def ending(old: Said, new: Said) -> Verdict | None:
     else:
         is_ended = (before.is_state or before.verb in ("plan", "book", "schedule")) and _is_over(before, after)
     return Verdict(Relation.ENDING) if is_ended else None
+
+
+def may_end(verb: str) -> bool:
+    """Tell whether something done with this verb can end or move a state that another verb told of."""
+    return verb in _ENDING_VERBS
 
 
 def _action(claim: Claim) -> tuple[str, Phrase | None]:

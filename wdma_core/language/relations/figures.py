@@ -17,7 +17,7 @@ _LIGHT_VERBS = frozenset(f"{CHANGE} be have do get go make put take keep come st
 _ACCUMULATING = frozenset("allow support include contain accept expose offer block need require like recommend".split())
 _CALENDAR = frozenset(("date", "weekday"))
 _BYGONE_ROLES = frozenset(("from", "not", "by", "than", "since", "off", "after", "before"))
-_RECORDS = "best highest record lowest fastest longest"
+RECORDS = "best highest record lowest fastest longest"
 _ALIKE_KINDS = ({"pounds", "money"}, {"pounds", "weight"}, {"date", "weekday"})
 _UNTYPED = frozenset(("count", "money", "position", "clock", "age", "percent", "weight", "version", "pounds", "phone"))
 CONDITIONS = frozenset("morning afternoon evening night weekday weekend weeknight summer winter".split())
@@ -97,7 +97,7 @@ def _stands(claim: Claim) -> bool:
     """Whether a figure holds until further notice, as opposed to belonging to one event."""
     if claim.mood is Mood.REQUEST:
         return claim.has(SIGNALS)
-    is_record = claim.mood is Mood.ASSERTED and bool(claim.words & keys_of(_RECORDS))
+    is_record = claim.mood is Mood.ASSERTED and bool(claim.words & keys_of(RECORDS))
     return claim.is_state or is_record or (claim.mood is Mood.ASSERTED and claim.has(Cue.SO_FAR | Cue.NOW))
 
 
@@ -131,6 +131,8 @@ def _are_apart(old: Said, new: Said, pairs: list[tuple[Amount, Amount]]) -> bool
     if _other_owner(old, new) or _other_owner(new, old):
         return True
     verbs = {before.verb, after.verb}
+    if before.particles and after.particles and before.particles != after.particles and not after.has(SIGNALS):
+        return True
     if len(verbs - _LIGHT_VERBS) == 2 and before.words == after.words and not after.has(Cue.CHANGED):
         return True
     return _contrast(old, new) or bool(
@@ -196,7 +198,7 @@ def _contrast(old: Said, new: Said) -> bool:
 
 
 def _unmatched(phrase: Phrase, other: Said) -> frozenset[str]:
-    if phrase.role in _BYGONE_ROLES:
+    if phrase.role in _BYGONE_ROLES and (phrase.role != "from" or Cue.CHANGED in other.claim.cues or phrase.amounts):
         return frozenset()
     return frozenset(word for word in phrase.words if word not in other.message.rarity) - other.claim.words - {SPEAKER}
 
@@ -230,7 +232,7 @@ def _is_doubtful(before: Claim, after: Claim, pairs: list[tuple[Amount, Amount]]
     if after.has(Cue.CHANGED | Cue.CORRECTS):
         return False
     first, second = pairs[0]
-    if Tense.PAST in (before.tense, after.tense) and not after.words & keys_of(_RECORDS):
+    if Tense.PAST in (before.tense, after.tense) and not after.words & keys_of(RECORDS):
         return True
     if after.tense is Tense.PERFECT and first.kind == "count" and (second.number or 0) < (first.number or 0):
         return True

@@ -43,18 +43,6 @@ def compare(old: Reading, new: Reading, *, same_speaker: bool = True) -> list[Fi
     return findings
 
 
-def lookup_words(reading: Reading) -> set[str]:
-    """Return what a message shares with any that it may bear on: words, attributes and sorts of value."""
-    words: set[str] = set()
-    for sentence in reading.sentences:
-        for claim in sentence.claims:
-            words |= claim.words
-            words.add(f"{claim.subject.head}:{claim.verb}")
-            words.update(f"={kind}" for phrase in claim.phrases for kind in phrase.kinds - {"new", "plural", "product"})
-            words.update(f"={amount.kind}" for amount in claim.amounts)
-    return words
-
-
 def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same_speaker: bool) -> Iterator[Finding]:
     # A short message is about one thing, so a hint is enough. A chatty one must name what it changes.
     are_terse = max(old.length, new.length) <= _TERSE

@@ -3,7 +3,7 @@
 from wdma_core.language.claims.model import Claim, Cue, Mood, Phrase, Tense
 from wdma_core.language.claims.paraphrases import CHANGE
 from wdma_core.language.lexicon.entries import entry
-from wdma_core.language.relations.likeness import SIGNALS, all_words, narrows, same_subject
+from wdma_core.language.relations.likeness import SIGNALS, all_words, differs, narrows, same_subject
 from wdma_core.language.relations.model import Relation, Said, Verdict, changed
 
 # Of each line, a thing is in one state at a time. Words joined by "/" are the same state.
@@ -119,7 +119,10 @@ def _other_state(before: Claim, after: Claim) -> Verdict | None:
     if any(verb == after.verb and word in {"", *after.words} for verb, word in enders):
         return Verdict(Relation.ENDING)
     extra = (all_words(before) - thing.words, all_words(after) - same.words)
-    if len(extra[0] - extra[1]) > 2 and len(extra[1] - extra[0]) > 2:
+    is_elsewhere = any(
+        a.role == b.role != "" and differs(a, b) for a in before.phrases for b in after.phrases if a.determiner
+    )
+    if is_elsewhere or (len(extra[0] - extra[1]) > 2 and len(extra[1] - extra[0]) > 2):
         return None
     if not any(_exclude(first, second) for first in olds for second in news):
         return None

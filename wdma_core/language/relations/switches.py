@@ -84,9 +84,9 @@ def _to_new_value(before: Claim, after: Claim, target: Phrase) -> Verdict | None
     alike = [value for value in values if same_kind(value, target)]
     is_sure = not _is_ahead(after)
     # "My plan is Basic" and "I upgraded to the Pro plan"; "my doctor is Dr Ito" and "I switched to Dr Mensah".
-    if after.is_mine and before.verb == "be" and before.subject.determiner == "my" and target.names:
-        if any(value.names and (target.head == before.subject.head or value.names & target.names) for value in values):
-            return changed(after, is_sure=is_sure)
+    is_my_role = after.is_mine and before.verb == "be" and before.subject.determiner == "my" and bool(target.names)
+    if is_my_role and any(p.names and (target.head == before.subject.head or p.names & target.names) for p in values):
+        return changed(after, is_sure=is_sure)
     if is_person(theme):
         is_theirs = same_subject(before.subject, theme) or (after.is_mine and not is_person(before.subject))
         if is_theirs and any("named place" not in value.kinds for value in alike):

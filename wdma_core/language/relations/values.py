@@ -33,8 +33,8 @@ _ONE = frozenset(
     "base:in headquarter:in found:in assign:to date:".split()
 )
 _MOSTLY_ONE = frozenset(
-    "stay:at drive: bank:with study:at attend: host:on write:in build:with keep:in keep:under store:in prefer: live:with "
-    "run:in run:on deploy:to deploy:on pay:by ship:to own:by manage:by lead:by hang:above hang:in park:in".split()
+    "stay:at drive: bank:with study:at attend: host:on write:in build:with keep:in keep:under store:in prefer: "
+    "live:with run:in run:on deploy:to deploy:on pay:by ship:to own:by manage:by lead:by hang:above hang:in park:in".split()
 )
 _MANY = frozenset(
     "like have know speak support play visit include contain offer accept allow sell ship collect grow teach need want "
@@ -43,7 +43,7 @@ _MANY = frozenset(
 _HELD_BY_ONE = frozenset("lead have manage run head chair maintain handle".split())
 _OFTEN_SEVERAL = "sister brother son daughter child dog cat server"
 _SEVERAL_VALUES = "hobby interest skill allergy goal problem issue concern option example thing feature question friend"
-_PRAISE = "great good keen avid terrible bad big huge decent amateur"
+_PRAISE = "great good keen avid terrible bad big huge decent amateur volunteer aspiring certified qualified trained"
 _WHERE = frozenset(("in", "at", "on", "under", "above", "behind", "inside", "near", "beside"))
 _LONGEST_VALUE = 8
 _GOES_ON = frozenset("is was are were has have in by to for at with".split())

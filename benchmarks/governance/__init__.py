@@ -1,0 +1,1 @@
+"""Does a memory tell an agent what is true, and only that?"""

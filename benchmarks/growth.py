@@ -1,0 +1,134 @@
+"""How cost grows with one user's memories, with users, and with waiting triggers.
+
+python -m benchmarks.growth import FOLDER    import 100,000 messages with the CLI, interrupting it once
+python -m benchmarks.growth sizes FOLDER     one user at 1,000 and 10,000 memories, and at those 100,000
+python -m benchmarks.growth users [COUNT]    2,000 users, under a limit of 1,024 open files
+python -m benchmarks.growth triggers         with and without 10,000 waiting triggers
+"""
+
+import json
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from benchmarks import text
+from benchmarks.speed import peak_megabytes, timed
+from wdma_core import MemoryStore
+
+MESSAGES = 100_000
+
+
+def resident_megabytes(pid):
+    return int(subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True).stdout or 0) // 1000
+
+
+def big_import(folder):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    transcript = Path(folder, "chat.jsonl")
+    transcript.write_text(
+        "".join(json.dumps({"role": "user", "content": each}) + "\n" for each in text.sentences(MESSAGES, 0))
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "wdma_cli",
+        "import",
+        transcript,
+        "--user",
+        "big",
+        "--store",
+        Path(folder, "store"),
+    ]
+    with subprocess.Popen(command) as process:
+        time.sleep(60)
+        process.send_signal(signal.SIGINT)
+    start, samples = time.monotonic(), []
+    with subprocess.Popen(command) as process:
+        while time.sleep(5) or process.poll() is None:
+            samples.append(resident_megabytes(process.pid))
+    print(
+        f"Resumed for {time.monotonic() - start:.0f} s.",
+        f"Resident MB over time: {samples[2 :: max(1, len(samples) // 10)]}, peak {max(samples)}",
+    )
+
+
+def report(label, memory):
+    memory.recall("warm up")
+    recall = timed(memory.recall, zip(text.questions(200, seed=1)))
+    remember = timed(memory.remember, zip(text.sentences(200, seed=-99)))
+    print(
+        label,
+        "| {:.1f} / {:.1f} | {:.1f} / {:.1f} |".format(*recall, *remember),
+        f"{peak_megabytes():.0f} MB",
+        flush=True,
+    )
+
+
+def sizes(folder):
+    print("memories | recall p50 / p95 | remember p50 / p95 | peak so far")
+    for size in (1_000, 10_000):
+        with MemoryStore.open(Path(folder, str(size))) as store:
+            memory = store.memory(user="big")
+            if not memory.list(limit=1):
+                memory.remember_messages({"role": "user", "content": each} for each in text.sentences(size, 0))
+            store.maintain()
+            report(size, memory)
+    with MemoryStore.open(Path(folder, "store"), create=False) as store:
+        store.maintain()
+        report(MESSAGES, store.memory(user="big"))
+
+
+def users(count="2000"):
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
+    with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder) as store:
+        names = [f"user{number}" for number in range(int(count))]
+        for number, name in enumerate(names):
+            store.memory(user=name).remember_many({"text": each} for each in text.sentences(3, number))
+        store.maintain()
+        recall = timed(
+            lambda name, query: store.memory(user=name).recall(query),
+            zip(names[::5], text.questions(400, 0), strict=False),
+        )
+        remember = timed(
+            lambda name, each: store.memory(user=name).remember(each),
+            zip(names[::5], text.sentences(400, -1), strict=False),
+        )
+        files = len(list(Path("/dev/fd").iterdir()))
+    print(
+        f"{count} users: recall {recall[0]:.1f} ms, remember {remember[0]:.1f} ms,",
+        f"{files} open files, {peak_megabytes():.0f} MB",
+    )
+
+
+def triggers():
+    with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder) as store:
+        plain, watched = store.memory(user="plain"), store.memory(user="watched")
+        for memory in (plain, watched):
+            ids = [receipt.id for receipt in memory.remember_many({"text": each} for each in text.sentences(1000, 0))]
+        for number in range(10_000):
+            when, options = [
+                ("superseded", {"memory_id": ids[number % len(ids)]}),
+                ("created", {"where": {"ticket": number}}),
+                ("time", {"at": "2999-01-01"}),
+                ("heat_below", {"memory_id": ids[number % len(ids)], "level": 0.05}),
+            ][number % 4]
+            watched.add_trigger(when, {"do": "alert", "value": "Look."}, **options)
+        store.maintain()
+        for call, inputs in (("recall", text.questions(400, 1)), ("remember", text.sentences(400, 1))):
+            times = {plain: [], watched: []}
+            for each in inputs:  # in turns, so that the machine's drift touches both alike
+                for memory in list(times)[:: 1 if len(times[plain]) % 2 else -1]:
+                    start = time.perf_counter()
+                    getattr(memory, call)(each)
+                    times[memory].append((time.perf_counter() - start) * 1000)
+            without, with_them = map(median, times.values())
+            print(f"{call}: {without:.2f} ms without, {with_them:.2f} ms with ({with_them / without - 1:+.1%})")
+
+
+if __name__ == "__main__":
+    {"import": big_import, "sizes": sizes, "users": users, "triggers": triggers}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,40 @@
+"""An agent meets a tool's quirk, recovers, restarts, and gets it right first time.
+
+The scripted model knows the right format only when its prompt tells it.
+"""
+
+import asyncio
+from tempfile import TemporaryDirectory
+
+from llama_index.core.agent.workflow import FunctionAgent
+
+from wdma_adapters.llamaindex import WdmaMemory
+from wdma_adapters.llamaindex.scripted import ScriptedLLM
+from wdma_core import MemoryStore
+
+attempts = []
+
+
+def book_room(day: str) -> str:
+    """Book a meeting room."""
+    attempts.append(day)
+    return "Error: day must be in YYYY-MM-DD format" if "/" in day else "Booked."
+
+
+def decide(prompt):
+    if attempts and "/" not in attempts[-1]:
+        return "Done."
+    return [("book_room", {"day": "2031-06-03" if "YYYY-MM-DD" in prompt else "03/06/2031"})]
+
+
+async def chat(store, request):
+    agent = FunctionAgent(llm=ScriptedLLM([decide, decide, decide]), tools=[book_room])
+    await agent.run(request, memory=WdmaMemory.from_defaults(store=store, user="ana"))
+
+
+with TemporaryDirectory() as folder:
+    for request in ["Reserve a room for the third of June.", "Can you get me a meeting room?"]:
+        with MemoryStore.open(folder) as store:
+            asyncio.run(chat(store, request))
+            print(request, attempts, store.memory(user="ana").lessons()[0].text, sep="\n  ")
+        attempts.clear()
