@@ -175,6 +175,8 @@ def _subject(before: list[Phrase], previous: Claim | None) -> Phrase:
     # "With the new hires our team has...": the subject is the last phrase that no preposition introduces.
     start = max((n for n, phrase in enumerate(before) if not phrase.role), default=0)
     subject = replace(joined(before[start:]), role="")
+    if before[start].role == "of":  # "one of my" and "two of our" pick some out of many
+        subject = replace(subject, determiner="a")
     if subject.text in _THE_USER and not subject.names:
         return ME
     owner, _, owned = subject.text.partition(" ")

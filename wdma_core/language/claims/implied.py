@@ -44,6 +44,14 @@ def _roles(claim: Claim) -> Iterator[Claim]:
     """Find who or what fills a role in "I use Helix as my editor" and "I have a new doctor, Dr Ito"."""
     lasts = Cue.NONE if claim.tense is Tense.PRESENT else Cue.CHANGED
     for first, second in zip(claim.phrases, claim.phrases[1:], strict=False):
+        if (
+            claim.verb == "keep"
+            and not first.role
+            and first.determiner in ("my", "the")
+            and second.role
+            and claim.is_state
+        ):
+            yield _implied(claim, first, "be", second)
         is_new_home = "new" in first.kinds and first.determiner == "my" and first.head in keys_of(_HOMES)
         if is_new_home and second.role == "in" and "named place" in second.kinds and claim.is_mine:
             yield _implied(claim, ME, "live", second, cues=Cue.CHANGED)

@@ -86,6 +86,9 @@ def _liking(claim: Claim) -> tuple[bool, list[Phrase]] | None:
 def _home(claim: Claim) -> Claim | None:
     if not is_person(claim.subject):
         return None
+    dwelling = claim.phrase("") if claim.verb == "rent" and claim.is_state else None
+    if dwelling and dwelling.head in keys_of("flat house") and (town := claim.phrase("in")):
+        return _state(claim, "live", [town])
     if claim.verb in ("base", "settle", "locate") and claim.phrase("in"):
         return _state(claim, "live", list(claim.phrases), Cue.CHANGED if claim.verb == "settle" else Cue.NONE)
     if claim.verb not in ("move", "relocate", "emigrate") or claim.phrase("") or claim.has(Cue.PASSIVE):
@@ -121,6 +124,8 @@ def _work(claim: Claim) -> Claim | None:
 def _passive(claim: Claim) -> Claim | None:
     """Read "got moved to Friday" as "was moved to Friday"."""
     if claim.verb == "get" and claim.phrases and claim.phrases[0].is_quality:
+        if (verb := entry(claim.phrases[0].text).lemma) in _MOVES:
+            return replace(claim, verb=verb, phrases=claim.phrases[1:], cues=claim.cues | Cue.PASSIVE)
         return replace(claim, verb="be", cues=claim.cues | Cue.CHANGED)
     return None
 

@@ -72,6 +72,7 @@ _PIECE = re.compile(
     r"|[$€£¥₹+/]?\w{1,80}(?:[-.'/@&]\w{1,80}){0,12}[+#]{0,2}| - |--|->|[^\w\s*]"
 )
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
+_HAS_A_ROLE = re.compile(r" is (?:now )?(?:my|our) ")  # so the "Tom" before it is no tomcat
 _REMINDER = re.compile(r"(?i)\b(?:(?:can|could) you )?(?:remind me|don't let me forget) to\b")
 _LONGEST_TITLE = 10
 
@@ -95,7 +96,10 @@ def tokens_of(sentence: str) -> list[Token]:
         elif len(word) > 2 and word[0] in "`\"'":
             tokens += _quoted(word[1:-1])
         else:
-            tokens += _words(piece[0], is_first=not tokens or tokens[-1].text in (":", "-", "•"))
+            is_named = _HAS_A_ROLE.match(text, position) is not None and word not in _TAGS
+            tokens += _words(
+                piece[0], is_first=(not tokens and not is_named) or bool(tokens) and tokens[-1].text in (":", "-", "•")
+            )
     return tokens if _is_english(tokens) else []
 
 

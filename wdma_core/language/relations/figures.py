@@ -17,6 +17,7 @@ _LIGHT_VERBS = frozenset(f"{CHANGE} be have do get go make put take keep come st
 _ACCUMULATING = frozenset("allow support include contain accept expose offer block need require like recommend".split())
 _CALENDAR = frozenset(("date", "weekday"))
 _BYGONE_ROLES = frozenset(("from", "not", "by", "than", "since", "off", "after", "before"))
+AIMS = "goal target aim"
 RECORDS = "best highest record lowest fastest longest"
 _ALIKE_KINDS = ({"pounds", "money"}, {"pounds", "weight"}, {"date", "weekday"})
 _UNTYPED = frozenset(("count", "money", "position", "clock", "age", "percent", "weight", "version", "pounds", "phone"))
@@ -130,6 +131,16 @@ def _are_apart(old: Said, new: Said, pairs: list[tuple[Amount, Amount]]) -> bool
         return True
     if _other_owner(old, new) or _other_owner(new, old):
         return True
+    if _is_an_aim(before) != _is_an_aim(after) or "a" in (before.subject.determiner, after.subject.determiner):
+        return True
+    objects = [claim.phrase("") or Phrase() for claim in (before, after)]
+    if (
+        before.verb == after.verb
+        and kinds == {"duration"}
+        and {bool(each.words) for each in objects} == {True, False}
+        and before.verb not in _LIGHT_VERBS
+    ):
+        return True  # "painting for ten years" and "painting this portrait for two weeks"
     verbs = {before.verb, after.verb}
     if before.particles and after.particles and before.particles != after.particles and not after.has(SIGNALS):
         return True
@@ -138,6 +149,10 @@ def _are_apart(old: Said, new: Said, pairs: list[tuple[Amount, Amount]]) -> bool
     return _contrast(old, new) or bool(
         _unmatched_names(old, new) and _unmatched_names(new, old) and not after.has(Cue.CHANGED)
     )
+
+
+def _is_an_aim(claim: Claim) -> bool:
+    return claim.verb == "aim" or not claim.words.isdisjoint(keys_of(AIMS))
 
 
 def _unmatched_names(one: Said, other: Said) -> set[str]:

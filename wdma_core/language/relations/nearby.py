@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from wdma_core.language.claims.model import Amount, Claim, Cue, Figure, Mood, Reading, Sentence, Tense
 from wdma_core.language.claims.paraphrases import is_person
 from wdma_core.language.lexicon.entries import keys_of
-from wdma_core.language.relations.figures import CONDITIONS, same_measure, values_of
+from wdma_core.language.relations.figures import AIMS, CONDITIONS, same_measure, values_of
 from wdma_core.language.relations.model import Verdict, changed
 
 _SHORTEST = 12  # words; shorter sentences are left to the rules that read grammar
@@ -19,7 +19,7 @@ _TELLING_KINDS = {"frequency": 5.0, "score": 5.0, "weight": 2.0, "position": 2.0
 _NO_MEASURE = frozenset(("number", "date", "weekday", "url", "email", "ip", "phone", "version", "age"))
 _CHAT = "help try think want look use like need get make go know say thing time way good great new start keep find"
 _MOVED = "increased raised reduced lowered extended postponed rescheduled updated revised adjusted shifted improved"
-_AIMS = "goal target aim average"
+_AIMS = f"{AIMS} average"
 
 
 def nearby_figure(first: Sentence, second: Sentence, old: Reading, new: Reading) -> Verdict | None:
