@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start many processes, and each would compile every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-langchain-0.3 lint bench docs
+.PHONY: setup demo test test-langchain-0.3 lint bench cassettes docs
 
 setup: .venv/ready
 
@@ -41,6 +41,10 @@ lint: setup
 
 bench: setup .venv-peers/ready
 	$(BIN)/python -m benchmarks.speed
+
+cassettes: setup
+	$(BIN)/uv pip install --quiet --python $(BIN)/python gguf
+	$(BIN)/python -m tests.adapters.recording
 
 docs: setup
 	$(BIN)/python -m tools.reference

@@ -9,7 +9,7 @@ from wdma_core import IncompleteWriteError, ModelError, StorageError
 
 OnOutage: TypeAlias = Literal["raise", "skip"]
 
-logger = logging.getLogger("wdma.adapters")
+logger = logging.getLogger(__name__)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A real model's recorded replies. After a change to the prompt, run: python -m tests.adapters.recording"""
+"""A real model's recorded replies. After a change to the prompt, run: make cassettes"""
 
 import pytest
 

@@ -38,6 +38,20 @@ def test_no_file_holds_the_words_once_the_call_returns(timed, how):
         memory.get(id)
 
 
+def test_forgetting_takes_loose_copies_in_other_chats_too(timed):
+    memory = timed.memory(user="renske")
+    id = memory.remember(SECRET).id
+    chat = turn(
+        "Open the door", call("unlock", {"word": "quillmarrow"}, "Error: jammed"), answer="I tried quillmarrow."
+    )
+    memory.chat("later").append(chat)
+    memory.remember_messages(chat, session="later")
+    memory.remember_messages(turn("Say it back", answer=SECRET), session="last")
+    memory.forget(id)
+    assert files_holding(timed.location, "quillmarrow") == []
+    assert [message["content"] for message in memory.chat("later").messages()] == ["Open the door", "Error: jammed"]
+
+
 def test_erasure_takes_the_users_name_too(timed):
     timed.memory(user="renske@example.com").remember("I keep bees.")
     timed.memory(user="renske@example.com").erase()

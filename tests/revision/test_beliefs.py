@@ -1,4 +1,5 @@
 import itertools
+import pkgutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -164,6 +165,14 @@ def test_an_llm_settles_only_unsure_pairs_in_upkeep(open_store, answer, expected
     store.maintain()
     store.maintain()
     assert (len(prompts), memory.get(ids[2]).status) == (1, expected)
+
+
+@pytest.mark.parametrize("framework", ["langchain.scripted:ScriptedChatModel", "llamaindex.scripted:ScriptedLLM"])
+def test_either_frameworks_model_can_be_the_llm(open_store, framework):
+    store = open_store(llm=pkgutil.resolve_name(f"wdma_adapters.{framework}")(replies=["REPLACES"]))
+    store.memory(user="u").remember_many({"text": f"Our house was built in {year}."} for year in (1962, 1974))
+    store.maintain()
+    assert list(statuses(store.memory(user="u")).values()) == ["current", "superseded"]
 
 
 def test_the_llm_budget_holds(open_store):

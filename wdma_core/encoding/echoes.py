@@ -1,9 +1,15 @@
 """The assistant repeating what it was told is no new memory, and no evidence."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
+from wdma_core.feedback.arguments import last_name, leaves
+from wdma_core.language.lexicon.entries import entry
 from wdma_core.language.terms import terms_of
 
+_NOT_WORDS = ("role", "type", "tokens", "batch", "depth")
+_SHORTEST_QUOTE = 6
 _SMALL_TALK = frozenset(
     terms_of("told said mentioned noted remember recall know yes sure got ok okay right user earlier indeed course")
 )
@@ -15,7 +21,17 @@ def is_pure_echo(text: str, originals: Iterable[str]) -> bool:
     return bool(known) and known.union(_SMALL_TALK).issuperset(terms_of(text))
 
 
-def repeats(text: str, original: str, share: float) -> bool:
-    """Tell whether a text holds `share` of the terms of another."""
-    terms = terms_of(original)
-    return original in text if len(terms) < 2 else len(set(terms_of(text)).intersection(terms)) >= share * len(terms)
+def rare_terms(text: str) -> set[str]:
+    """Return the terms that nobody would say by chance: long numbers, and words that no dictionary has."""
+    words = re.findall(r"[^\W_]{4,}", text.lower())
+    return {term for word in words if word.isascii() and not entry(word).known for term in terms_of(word)}
+
+
+def quotes(message: Mapping[str, Any], texts: Sequence[str], rare: set[str], share: float) -> bool:
+    """Tell whether a message, as JSON data, repeats one of some texts. The user's own count only if word for word."""
+    said = "\n".join(str(value) for path, value in leaves(message) if last_name(path) not in _NOT_WORDS)
+    if any(text.strip() in said for text in texts if len(text) >= _SHORTEST_QUOTE or text.strip() in said.splitlines()):
+        return True
+    terms = set() if message.get("role") == "user" else set(terms_of(said))
+    own = (each for text in texts if len(each := terms_of(text)) > 1)
+    return not rare.isdisjoint(terms) or any(len(terms.intersection(each)) >= share * len(each) for each in own)

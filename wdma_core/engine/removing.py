@@ -1,13 +1,15 @@
 """Forget, erase, revoke and release."""
 
-import json
 import secrets
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from wdma_core.encoding import echoes
 from wdma_core.engine import chats, neighbours
 from wdma_core.engine.learning import pooling
+from wdma_core.engine.learning.following import TASKS
+from wdma_core.engine.learning.lessons import EPISODES
 from wdma_core.engine.retaining import consolidation
 from wdma_core.engine.work import Work
 from wdma_core.errors import InvalidInputError
@@ -15,21 +17,21 @@ from wdma_core.language.terms import terms_of
 from wdma_core.records.enums import Form, Status
 from wdma_core.records.memory import Record
 from wdma_core.storage import scrubbing
+from wdma_core.storage.documents import Collection, Model
 
 
 def forget(work: Work, id: str) -> int:
     """Destroy the message that holds a memory, what derives from it, and its copies in chats and tool results."""
     record = work.get(work.get(id).root)
-    share = work.policy.trust.echo_share
-    texts = [part.text for part in work.with_parts(record)]
-    copies = [
-        work.tx.memories[other.root]
-        for text in texts
-        if len(terms := terms_of(text)) > 1 and record.form is Form.BELIEF
-        for other in neighbours.containing(work, terms, share)
-        if other.form is Form.EPISODE
-    ]
-    chats.delete_where(work, lambda message: _quotes(message, texts, share))
+    share, parts = work.policy.trust.echo_share, work.with_parts(record)
+    texts, rare = [part.text for part in parts], _known_only_from(work, parts)
+    searches = [(terms, share) for text in texts if len(terms := terms_of(text)) > 1 and record.form is Form.BELIEF]
+    holders = (neighbours.containing(work, *search) for search in (*searches, *(((term,), 1.0) for term in rare)))
+    copies = [work.tx.memories[other.root] for found in holders for other in found if other.form is Form.EPISODE]
+    chats.delete_where(work, lambda message: echoes.quotes(message, texts, rare, share))
+    # A running task or an episode can hold words that were never stored as a memory, such as an echo.
+    _delete_quoting(work, TASKS, texts, rare)
+    _delete_quoting(work, EPISODES, texts, rare)
     return destroy(work, [record, *copies], "forget")
 
 
@@ -96,13 +98,29 @@ def scrub_after(work: Work) -> None:
     work.after_commit.append(partial(scrubbing.scrub, work.runtime.ledger.database))
 
 
-def _quotes(message: dict[str, object], texts: list[str], share: float) -> bool:
-    """The user's own other messages stay, unless they hold the text itself."""
-    whole = json.dumps(message, ensure_ascii=False)
-    if any(json.dumps(text.strip(), ensure_ascii=False)[1:-1] in whole for text in texts):
-        return True
-    words = whole.replace("\\n", " ")
-    return message.get("role") != "user" and any(echoes.repeats(words, text, share) for text in texts)
+def _known_only_from(work: Work, parts: list[Record]) -> set[str]:
+    """The rare words and long numbers of a belief that no other belief has. Whoever else says one got it there."""
+    if parts[0].form is not Form.BELIEF:
+        return set()
+    with work.tx.view() as view:
+        others = view["alive"] & view["belief"]
+        others[[part.seq - view.base for part in parts]] = False
+        return {term for term in echoes.rare_terms(parts[0].text) if not others[view.holders(term)].any()}
+
+
+def _delete_quoting(work: Work, collection: Collection[Model], texts: list[str], rare: set[str]) -> None:
+    share = work.policy.trust.echo_share
+    found = work.tx.documents.scan(collection).items()
+    quoting = (
+        key
+        for key, each in found
+        if any(echoes.quotes(step, texts, rare, share) for step in _steps(each.model_dump(mode="json")))
+    )
+    work.tx.documents.delete(collection, *quoting)
+
+
+def _steps(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return [*document["steps"], *(document.get("recovery") or {}).get("steps", ())]
 
 
 def _finish_erasure(work: Work) -> None:

@@ -18,7 +18,7 @@ from wdma_core.storage.documents import Collection
 
 logger = logging.getLogger(__name__)
 
-_TASKS = Collection("tasks", Task)
+TASKS = Collection("tasks", Task)
 _STEP_CHARACTERS = 4000
 
 
@@ -29,7 +29,7 @@ class Follower:
         self._work, self._policy, self._session = work, work.policy.learning, session
         self._key = work.digest(work.scope.agent, work.scope.project, session)
         self._shown = frozenset(shown)
-        task = work.tx.documents.get(_TASKS, self._key) or Task(at=work.now)
+        task = work.tx.documents.get(TASKS, self._key) or Task(at=work.now)
         self._task = task.but(shown=task.shown | self._shown)
 
     def follow(self, messages: Sequence[Message]) -> None:
@@ -159,4 +159,4 @@ class Follower:
 
     def _save(self) -> None:
         self._work.tx.name_owner(self._work.scope.owner)
-        self._work.tx.documents.put(_TASKS, self._key, self._task, sources=tasks.sources_of(self._task.steps))
+        self._work.tx.documents.put(TASKS, self._key, self._task, sources=tasks.sources_of(self._task.steps))

@@ -98,7 +98,7 @@ def tokens_of(sentence: str) -> list[Token]:
         else:
             is_named = _HAS_A_ROLE.match(text, position) is not None and word not in _TAGS
             tokens += _words(
-                piece[0], is_first=(not tokens and not is_named) or bool(tokens) and tokens[-1].text in (":", "-", "•")
+                piece[0], is_first=(not tokens and not is_named) or (bool(tokens) and tokens[-1].text in (":", "-", "•"))
             )
     return tokens if _is_english(tokens) else []
 

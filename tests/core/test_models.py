@@ -1,0 +1,57 @@
+import shutil
+
+import pytest
+from huggingface_hub import try_to_load_from_cache
+
+from tests import servers
+from tests.helpers import python
+from wdma_core import InvalidInputError, MemoryStore, ModelError, Policy
+from wdma_core.models import minilm, tokens
+
+SAMPLES = [
+    "I moved to Lisbon last spring.",
+    '{"id": "a9f3-77c1", "total": 1049.5}',
+    "我的护照放在书房的抽屉里。",
+    "Моего брата зовут Аркадий. 👍",
+]
+
+
+def test_the_embedder_can_come_from_a_folder_and_opens_the_same_store(timed, tmp_path):
+    (folder := tmp_path / "model").mkdir()
+    with pytest.raises(ModelError, match="holds no embedding model"):
+        MemoryStore.open(tmp_path / "new", embedder=folder)
+    for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
+        shutil.copy(try_to_load_from_cache(minilm.REPOSITORY, name), folder)
+    timed.memory(user="u").remember("I keep bees.")
+    with MemoryStore.open(timed.location, embedder=folder) as store:
+        assert "bees" in store.memory(user="u").recall("Which insects do I have?").text
+
+
+def test_a_failed_download_says_what_to_do(tmp_path, monkeypatch):
+    for name in ("HF_HOME", "HF_HUB_CACHE"):
+        monkeypatch.setenv(name, str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    failed = python("-m", "wdma_cli", "remember", "Bees.", "--user", "u", "--store", tmp_path / "store")
+    assert (failed.returncode, "set WDMA_MODEL_DIR" in failed.stderr, "Traceback" in failed.stderr) == (1, True, False)
+
+
+def test_without_the_encoding_a_cautious_estimate_takes_over_with_one_warning(tmp_path, monkeypatch, caplog):
+    exact = tokens.token_counter("o200k_base")
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(tokens, "_SOURCE", f"http://127.0.0.1:{servers.free_port()}/{{}}")
+    tokens._counter.cache_clear()
+    try:
+        counters = [tokens.token_counter("o200k_base") for _ in range(2)]
+    finally:
+        tokens._counter.cache_clear()
+    assert (counters, len(caplog.records)) == ([tokens.estimate_tokens] * 2, 1)
+    assert all(exact(text) <= counters[0](text) for text in SAMPLES)
+
+
+def test_a_policy_loads_from_toml_and_a_handle_can_have_its_own(timed, ana, tmp_path):
+    (path := tmp_path / "policy.toml").write_text("[gate]\nenabled = false\n")
+    ana.remember_many({"text": text} for text in ["I live in Berlin.", "I moved to Lisbon."])
+    assert "Berlin" in timed.memory(user="ana", policy=path).recall("Where do I live?").text
+    assert Policy.from_toml(path).version == ana.traces()[0].policy != timed.policy.version
+    with pytest.raises(InvalidInputError, match=r"gate\.enabeld"):
+        Policy(gate={"enabeld": False})
