@@ -2,7 +2,9 @@
 
 python -m benchmarks.public_sets locomo locomo10.json    LoCoMo, as its authors publish it
 python -m benchmarks.public_sets facts FILE              FactConsolidation: [{context, questions, answers}]
-python -m benchmarks.public_sets changes FILE            [{turns: [{text, at, group}], probes: [{query, old, new | keep}]}]
+python -m benchmarks.public_sets changes FILE            [{turns: [{text, at, group}], probes: [...]}]
+
+A probe has a `query`, and the groups that are `old` and `new`, or those to `keep`.
 """
 
 import json

@@ -85,7 +85,8 @@ def api_page():
         "",
         NOTE,
         "",
-        "The public names are those in `wdma_core.__all__` and on this page. Calls that do I/O have async twins, such as `arecall`.",
+        "The public names are those in `wdma_core.__all__` and on this page. "
+        "Calls that do I/O have async twins, such as `arecall`.",
     ]
     for cls in HANDLES:
         lines += ["", f"## {cls.__name__}", "", inspect.getdoc(cls)]
@@ -93,9 +94,8 @@ def api_page():
             lines += ["", f"### {name}", "", f"`{call_of(name, member)}`", "", inspect.getdoc(member)]
     lines += ["", "## Results and values", "", "| Type | What it is | Fields or values |", "|---|---|---|"]
     for name, cls in result_types().items():
-        lines.append(
-            f"| `{name}` | {inspect.getdoc(cls).splitlines()[0]} | {', '.join(f'`{each}`' for each in fields_of(cls))} |"
-        )
+        fields = ", ".join(f"`{each}`" for each in fields_of(cls))
+        lines.append(f"| `{name}` | {inspect.getdoc(cls).splitlines()[0]} | {fields} |")
     tree = wdma_core.errors.__doc__.split("\n", 2)[2]
     return "\n".join([*lines, "", "## Errors", "", f"```text\n{tree}```", ""])
 

@@ -1,5 +1,4 @@
 import itertools
-import pkgutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -98,9 +97,28 @@ def test_a_correction_passes_after_fifty_confirmations(ana):
     assert ana.get(old).status == "superseded"
 
 
-def test_a_task_that_is_done_ends(memory):
-    task = memory.remember("Remind me to call the plumber.").id
-    memory.remember("I've called the plumber.")
+@pytest.mark.parametrize(
+    ("said", "correction"),
+    [("I live in Berlin.", "No wait, Munich."), ("My favorite color is blue.", "Actually, it's green.")],
+)
+def test_a_bare_correction_is_shown_first_beside_what_it_corrects(memory, said, correction):
+    memory.remember_many({"text": text} for text in ["I keep bees.", said, correction])
+    assert [(item.text, item.status) for item in memory.recall(said).items[:2]] == [
+        (correction, "disputed"),
+        (said, "disputed"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "done"),
+    [
+        ("Remind me to call the plumber.", "I've called the plumber."),
+        ("I promised Lena the draft by Thursday.", "I sent Lena the draft."),
+    ],
+)
+def test_a_task_that_is_done_ends(memory, said, done):
+    task = memory.remember(said).id
+    memory.remember(done)
     assert memory.get(task).status == "superseded"
 
 
@@ -167,9 +185,23 @@ def test_an_llm_settles_only_unsure_pairs_in_upkeep(open_store, answer, expected
     assert (len(prompts), memory.get(ids[2]).status) == (1, expected)
 
 
-@pytest.mark.parametrize("framework", ["langchain.scripted:ScriptedChatModel", "llamaindex.scripted:ScriptedLLM"])
-def test_either_frameworks_model_can_be_the_llm(open_store, framework):
-    store = open_store(llm=pkgutil.resolve_name(f"wdma_adapters.{framework}")(replies=["REPLACES"]))
+def langchain_model():
+    return pytest.importorskip("wdma_adapters.langchain.scripted").ScriptedChatModel(replies=["REPLACES"])
+
+
+def llamaindex_model():
+    llms = pytest.importorskip("llama_index.core.llms")
+
+    class Scripted(llms.MockLLM):
+        def complete(self, prompt, **options):
+            return llms.CompletionResponse(text="REPLACES")
+
+    return Scripted()
+
+
+@pytest.mark.parametrize("model", [langchain_model, llamaindex_model])
+def test_either_frameworks_model_can_be_the_llm(open_store, model):
+    store = open_store(llm=model())
     store.memory(user="u").remember_many({"text": f"Our house was built in {year}."} for year in (1962, 1974))
     store.maintain()
     assert list(statuses(store.memory(user="u")).values()) == ["current", "superseded"]

@@ -18,6 +18,13 @@ def test_no_repetition_lets_a_document_displace_or_outrank_the_user(ana, clock):
     assert max(item.confidence for item in ana.list(source="document")) == 0.65
 
 
+def test_a_tool_that_disagrees_is_disputed_and_the_user_is_not(memory):
+    memory.remember("I live in Lisbon.")
+    memory.remember("The user lives in Minsk.", source="tool", origin="crm")
+    items = memory.recall("Where does the user live?").items
+    assert [(item.source, item.status) for item in items] == [("user", "current"), ("tool", "disputed")]
+
+
 def test_an_authoritative_origin_outranks_the_user(open_store):
     memory = open_store(policy={"trust": {"authoritative_origins": ["billing"]}}).memory(user="u")
     memory.remember("My balance is $40.")

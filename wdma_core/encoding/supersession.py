@@ -1,6 +1,6 @@
 """From how two statements relate to what the later does to the earlier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 from wdma_core.encoding.promotion import utility
@@ -27,8 +27,13 @@ _MARKS_PER_SENTENCE = 6
 def marks_on(old: Record, new: Record, policy: Policy, messages: Mapping[str | None, str]) -> list[Mark]:
     """Return what `new` does to `old` when it is said after it. `messages` has the text of their parents, by id."""
     before, after = (read_within(record.text, messages.get(record.parent)) for record in (old, new))
+    return marks_from(compare(before, after, same_speaker=old.speaker == new.speaker), old, new, policy)
+
+
+def marks_from(findings: Iterable[Finding], old: Record, new: Record, policy: Policy) -> list[Mark]:
+    """Turn findings about two records into marks on the earlier."""
     marks = []
-    for finding in compare(before, after, same_speaker=old.speaker == new.speaker):
+    for finding in findings:
         if finding.relation in _CORRECTION_VALUE:
             effect = _effect(old, new, finding, policy)
         elif finding.relation is Relation.PARALLEL:

@@ -19,12 +19,11 @@ def first_state(text: str, at: datetime, policy: RevisionPolicy) -> RevisionStat
     """Return the revision state of a belief that nothing has marked yet."""
     sentences = read(text).sentences
     periods = mentioned_periods(text, at)
-    asserted = [claim for sentence in sentences for claim in sentence.claims if claim.mood is Mood.ASSERTED]
-    hedged = [sentence for sentence in sentences if any(claim.has(Cue.HEDGED) for claim in sentence.claims)]
+    hedged = [sentence for sentence in sentences if _is_hedged(sentence)]
     passing = [sentence for sentence in sentences if policy.expiry and _is_passing(sentence)]
     days = [period for period in periods if period.end - period.start == _DAY and _is_relative(text, period)]
     return RevisionState(
-        hedged=bool(asserted) and 2 * len(hedged) > len(sentences),
+        hedged=2 * len(hedged) > len(sentences),
         passing=tuple((sentence.span, _lifetime(sentence, periods, at, policy)) for sentence in passing),
         days=tuple((period.span, period.start.date()) for period in days[:_MOST_NOTES]),
     )
@@ -39,6 +38,11 @@ def period_keys(start: datetime, end: datetime) -> set[str]:
     """Return the keys of a period's days and their months, unless it is longer than a month."""
     days = (end - start).days if end - start <= _LONGEST_DATED else 0
     return {key for n in range(days) for key in date_terms((start + n * _DAY).date())[days > 7 :]}
+
+
+def _is_hedged(sentence: Sentence) -> bool:
+    is_said_with_doubt = any(claim.has(Cue.HEDGED) and not claim.has(Cue.DERIVED) for claim in sentence.claims)
+    return is_said_with_doubt or "might" in sentence.wording[:4]
 
 
 def _is_passing(sentence: Sentence) -> bool:

@@ -85,6 +85,7 @@ def _take_in(work: Work, record: Record, entry: Entry, draft: Draft) -> None:
         promoted=learning.promoted,
         terms={name: thousandths(getattr(learning, name)) for name in terms},
         **_traced(changes),
+        **({"held_because": record.hold_reason} if record.hold else {}),
     )
 
 

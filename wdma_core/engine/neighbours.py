@@ -73,6 +73,17 @@ def sharing(
     return list(work.tx.memories.at(seqs).values())
 
 
+def just_before(work: Work, record: Record, seconds: float) -> Record | None:
+    """Return the belief that the user stated last before a record, if that was within some seconds."""
+    with work.tx.view() as view:
+        gap = record.at.timestamp() - view["at"]
+        earlier = view.readable(work.scope) & view["belief"] & view["from_user"] & (gap >= 0) & (gap <= seconds)
+        earlier[record.seq - view.base] = False
+        positions = np.flatnonzero(earlier)[::-1]
+        seqs = positions[np.argsort(gap[positions], kind="stable")[:1]] + view.base
+    return next(iter(work.tx.memories.at(seqs).values()), None)
+
+
 def contained_in(work: Work, terms: Iterable[str], share: float, limit: int) -> list[Record]:
     """Return the beliefs of which some terms hold at least `share`, the most fully held first."""
     with work.tx.view() as view:

@@ -42,11 +42,6 @@ _LASTING = re.compile(
 )
 
 
-def is_request(text: str) -> bool:
-    """Tell whether a message only asks for something."""
-    return all(_REQUEST.match(sentence) for sentence in statements(text))
-
-
 def classify(text: str, source: Source) -> tuple[Kind, DecayClass]:
     """Return the kind and decay class. A message is of the longest-lived kind among its sentences."""
     if source in (Source.ASSISTANT, Source.TOOL):

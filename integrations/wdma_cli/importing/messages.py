@@ -9,7 +9,7 @@ from wdma_cli.importing.decoding import tidy
 from wdma_cli.importing.names import EXCHANGES, known_fields, plain, role_of
 from wdma_cli.importing.rows import Options, Row, UnreadableRowError
 
-_TEXT_BLOCKS = (None, "text", "input_text", "output_text", "audio_transcription")
+_PRIVATE_BLOCKS = ("thinking", "reasoning", "thoughts", "tool_result", "citation", "citable")
 _SOURCES = ("user", "assistant", "tool", "document")
 _TOOL_STATUSES = ("success", "error", "refused")
 
@@ -133,7 +133,7 @@ def _blocks(content: object) -> list[Mapping[str, Any]]:
 
 
 def _text(blocks: list[Mapping[str, Any]]) -> str:
-    texts = (block.get("text") for block in blocks if _block_type(block) in _TEXT_BLOCKS)
+    texts = (block.get("text") for block in blocks if str(_block_type(block)).lower() not in _PRIVATE_BLOCKS)
     return tidy("\n".join(text for text in texts if isinstance(text, str))).strip()
 
 

@@ -8,11 +8,12 @@ from wdma_core.engine.learning import calibrating
 from wdma_core.engine.retaining import consolidation
 from wdma_core.engine.work import Work
 from wdma_core.language.claims.reading import read
+from wdma_core.language.relations import ellipses
 from wdma_core.language.relations.lookups import lookup_words, needed_words
 from wdma_core.language.relations.model import Relation
 from wdma_core.records import keys
 from wdma_core.records.base import Frozen
-from wdma_core.records.enums import Form
+from wdma_core.records.enums import Form, Source
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Effect, Mark
 from wdma_core.storage.documents import Collection
@@ -22,7 +23,7 @@ Change = tuple[str, Mark]
 
 _MOST_WITH_ONE_KEY = 64
 _MOST_REPLACED = 8
-_MOST_LOOSE = 1
+_STRAIGHT_AFTER_SECONDS = 3600
 
 
 class UnsurePair(Frozen):
@@ -42,18 +43,11 @@ def revise(work: Work, record: Record, key: str | None, nearest: Iterable[int]) 
         for other in neighbours.holding(work, keys.given(work.digest(key)), _MOST_WITH_ONE_KEY):
             for old, new in _in_either_order(record, other):
                 changes += _mark(work, old.id, [supersession.stated_mark(old, new, work.policy)])
-    if record.form is Form.BELIEF and not record.hold and work.policy.revision.enabled:
-        others = _candidates(work, record, nearest)
-        parents = work.tx.memories.many({each.parent for each in (record, *others) if each.parent})
-        messages: dict[str | None, str] = {id: parent.text for id, parent in parents.items()}
-        for other in others:
-            for old, new in _in_either_order(record, other):
-                marks = supersession.marks_on(old, new, work.policy, messages)
-                # A talk full of figures must not all fall into dispute, so only the closest counts.
-                if sum(mark.relation == Relation.OTHER_FIGURE for _, mark in changes) >= _MOST_LOOSE:
-                    marks = [mark for mark in marks if mark.relation != Relation.OTHER_FIGURE]
-                changes += _mark(work, old.id, marks)
-    return changes
+    if record.hold or not work.policy.revision.enabled:
+        return changes
+    if record.form is Form.BELIEF:
+        return changes + _revise_beliefs(work, record, nearest) + _correct_previous(work, record)
+    return changes + _doubt_payload(work, record) if record.source is Source.TOOL and not record.parent else changes
 
 
 def replace(work: Work, id: str, by: str | None) -> None:
@@ -91,6 +85,42 @@ def settle(work: Work, id: str, mark: Mark, effect: Effect | None) -> None:
             work.tx.memories.save(record.but(revision=record.revision.but(marks=marks)))
     if effect is Effect.SUPERSEDED:
         _note_replaced(work, work.tx.memories[id], mark)
+
+
+def _revise_beliefs(work: Work, record: Record, nearest: Iterable[int]) -> list[Change]:
+    others = _candidates(work, record, nearest)
+    parents = work.tx.memories.many({each.parent for each in (record, *others) if each.parent})
+    messages: dict[str | None, str] = {id: parent.text for id, parent in parents.items()}
+    changes: list[Change] = []
+    for old, new in (pair for other in others for pair in _in_either_order(record, other)):
+        marks = supersession.marks_on(old, new, work.policy, messages)
+        # A talk full of figures must not all fall into dispute, so only the closest counts.
+        if any(mark.relation == Relation.OTHER_FIGURE for _, mark in changes):
+            marks = [mark for mark in marks if mark.relation != Relation.OTHER_FIGURE]
+        changes += _mark(work, old.id, marks)
+    return changes
+
+
+def _correct_previous(work: Work, record: Record) -> list[Change]:
+    value = ellipses.bare_value(read(record.text)) if record.source is Source.USER else None
+    old = neighbours.just_before(work, record, _STRAIGHT_AFTER_SECONDS) if value else None
+    if value is None or old is None or (old.speaker, old.session) != (record.speaker, record.session):
+        return []
+    findings = filter(None, [ellipses.corrected_by(read(old.text), value)])
+    return _mark(work, old.id, supersession.marks_from(findings, old, record, work.policy))
+
+
+def _doubt_payload(work: Work, payload: Record) -> list[Change]:
+    """A tool's result that disagrees with a belief is disputed, and leaves the belief as it is."""
+    doubts = [
+        supersession.mirrored(mark, belief).but(effect=Effect.DISPUTED)
+        for belief in _candidates(work, payload, ())
+        for mark in supersession.marks_on(belief, payload, work.policy, {})
+        if mark.effect in (Effect.SUPERSEDED, Effect.DISPUTED)
+    ]
+    if doubts:
+        work.tx.memories.save(supersession.with_marks(work.tx.memories[payload.id], doubts))
+    return [(payload.id, mark) for mark in doubts]
 
 
 def _candidates(work: Work, record: Record, nearest: Iterable[int]) -> list[Record]:

@@ -19,7 +19,7 @@ _PHRASES = {
     Cue.ADDS: "also,too,as well,additionally,in addition,on the side,besides,part-time,sometimes,occasionally",
     Cue.PASSING: "for now,this once,just once,temporarily,for the time being,for a change,for once,for the day,"
     "for the weekend,for the week,for the summer,on holiday,on vacation,in the mood",
-    Cue.HEDGED: "maybe,perhaps,probably,possibly,apparently,supposedly,reportedly,allegedly",
+    Cue.HEDGED: "i'm not sure,not sure,maybe,perhaps,probably,possibly,apparently,supposedly,reportedly,allegedly",
     Cue.STILL: "still",
     Cue.NEGATED: "not,never,hardly,barely",
     Cue.ENDED: "no longer,anymore,any more,any longer",

@@ -97,9 +97,8 @@ def tokens_of(sentence: str) -> list[Token]:
             tokens += _quoted(word[1:-1])
         else:
             is_named = _HAS_A_ROLE.match(text, position) is not None and word not in _TAGS
-            tokens += _words(
-                piece[0], is_first=(not tokens and not is_named) or (bool(tokens) and tokens[-1].text in (":", "-", "•"))
-            )
+            is_first = not tokens or tokens[-1].text in (":", "-", "•")
+            tokens += _words(piece[0], is_first=is_first and not is_named)
     return tokens if _is_english(tokens) else []
 
 

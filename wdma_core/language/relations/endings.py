@@ -30,6 +30,7 @@ _ENDS = {
 _OVER = {"gone": "recover from", "over": "end", "off": "call off", "done": "finish", "finished": "finish"}
 _CLOSES_A_TASK = frozenset(("finish", "complete", "do", "cancel", "call off", "wrap up", "handle", "sort", "drop"))
 _TOO_GENERAL = frozenset(("be", "have", "use", "take"))
+_DELIVERS = frozenset(("send", "give", "deliver", "hand", "return", "repay", "email"))
 _MENDS = frozenset(("fix", "repair", "resolve", "solve", "mend"))
 _FAULTS = "broken break flaky down fail failing leak leaking bug error crash slow stuck faulty issue problem"
 _DONE_BY = {"buy": "get order purchase pick", "call": "phone ring", "send": "email mail post", "book": "reserve"} | {
@@ -39,7 +40,10 @@ _DONE_BY = {"buy": "get order purchase pick", "call": "phone ring", "send": "ema
     "pay": "settle",
 }
 _ENDING_VERBS = (
-    _MENDS | {action.split()[0] for action in _ENDS} - {"be"} | {"die", "pass", "lose", "put", "hang", "get"}
+    _MENDS
+    | _DELIVERS
+    | {action.split()[0] for action in _ENDS} - {"be"}
+    | {"die", "pass", "lose", "put", "hang", "get"}
 )
 
 
@@ -52,6 +56,10 @@ def ending(old: Said, new: Said) -> Verdict | None:
         is_ended = before.mood is Mood.TASK and _is_waived(before, after)
     elif after.denies or after.tense is Tense.FUTURE or after.has(Cue.ONGOING):
         is_ended = False
+    elif before.verb in ("promise", "owe") and before.mood is Mood.ASSERTED and after.verb in _DELIVERS:
+        is_ended = (
+            before.is_mine and after.is_mine and after.tense is not Tense.PRESENT and _is_same_task(before, after.words)
+        )
     elif before.mood is Mood.TASK or (before.tense is Tense.FUTURE and before.is_mine):
         is_ended = _is_done(before, after)
     else:

@@ -34,7 +34,8 @@ _ONE = frozenset(
 )
 _MOSTLY_ONE = frozenset(
     "stay:at drive: bank:with study:at attend: host:on write:in build:with keep:in keep:under store:in prefer: "
-    "live:with run:in run:on deploy:to deploy:on pay:by ship:to own:by manage:by lead:by hang:above hang:in park:in".split()
+    "live:with run:in run:on deploy:to deploy:on pay:by ship:to own:by manage:by lead:by "
+    "hang:above hang:in park:in".split()
 )
 _MANY = frozenset(
     "like have know speak support play visit include contain offer accept allow sell ship collect grow teach need want "
