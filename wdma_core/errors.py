@@ -35,7 +35,7 @@ class MissingExtraError(WdmaError, ImportError):
     @classmethod
     def for_feature(cls, feature: str, extra: str) -> "MissingExtraError":
         """Build the error that names the install command."""
-        return cls(f"{feature} needs the '{extra}' extra. In a clone of WDMA, run: pip install \".[{extra}]\"")
+        return cls(f"{feature} needs the '{extra}' extra. Run: pip install \"wdma[{extra}]\"")
 
 
 class ModelError(WdmaError):

@@ -135,7 +135,7 @@ def test_operations(wdma, tmp_path):
 def test_a_missing_extra_names_its_install_command(wdma, monkeypatch):
     monkeypatch.setattr("wdma_cli.commands.serving.find_spec", lambda name: None)
     for command, extra in [("inspect", "inspector"), ("mcp", "mcp"), ("demo", "langchain,llamaindex")]:
-        assert f'pip install ".[{extra}]"' in wdma(command, code=1)
+        assert f'pip install "wdma[{extra}]"' in wdma(command, code=1)
 
 
 def test_help_does_not_load_the_core():

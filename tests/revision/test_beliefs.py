@@ -80,6 +80,15 @@ def test_a_sentence_that_also_says_something_true_is_disputed_and_not_hidden(mem
     assert "two cats" in memory.recall("How many cats do I have?").text
 
 
+def test_a_change_finds_its_statement_in_a_crowd(memory):
+    old = memory.remember("I live in Berlin.").id
+    crowd = [f"We ate at table {n} in Lisbon." for n in range(12)] + [f"Do I live near stop {n}?" for n in range(12)]
+    memory.remember_many({"text": text} for text in crowd)
+    memory.remember_many({"text": f"The user lives in Lisbon, block {n}.", "source": "document"} for n in range(12))
+    memory.remember("I moved to Lisbon.")
+    assert memory.get(old).status == "superseded"
+
+
 def test_supersession_can_be_undone_for_good(ana, clock):
     old = ana.remember("I live in Berlin.").id
     ana.remember("I moved to Lisbon.")

@@ -66,10 +66,10 @@ def sharing(
         positions = positions[kept]
         distance = np.abs(view["at"][positions] - record.at.timestamp())
         weights = np.round(weights[kept] / (view["length"][positions] + 8) ** 0.25, 1)
-        close = np.flatnonzero(
-            weights >= max(_SHARE_OF_BEST * weights.max(initial=0), np.sort(weights)[-limit:][:1].sum())
-        )
-        seqs = positions[close[np.lexsort((-close, distance[close], -weights[close]))[:limit]]] + view.base
+        # Each side has its own places, so that no flood from other sources can hide what the user said.
+        is_users = view["from_user"][positions]
+        chosen = np.concatenate([_closest(weights * side, distance, limit) for side in (is_users, ~is_users)])
+        seqs = positions[chosen] + view.base
     return list(work.tx.memories.at(seqs).values())
 
 
@@ -102,6 +102,12 @@ def containing(work: Work, terms: tuple[str, ...], share: float, limit: int | No
         positions = np.flatnonzero(counts >= share * len(terms))
         seqs = positions[view["alive"][positions]][::-1][:limit] + view.base
     return list(work.tx.memories.at(seqs).values())
+
+
+def _closest(weights: NDArray[Any], distance: NDArray[Any], limit: int) -> Seqs:
+    last_place = float(weights[best(weights, limit)].min(initial=np.inf))
+    close = np.flatnonzero(weights >= max(_SHARE_OF_BEST * weights.max(initial=0), last_place))
+    return close[np.lexsort((-close, distance[close], -weights[close]))[:limit]]
 
 
 def _shared(view: View, words: Iterable[str], *, by_rarity: bool) -> tuple[Seqs, NDArray[Any]]:

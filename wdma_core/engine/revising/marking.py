@@ -128,8 +128,10 @@ def _candidates(work: Work, record: Record, nearest: Iterable[int]) -> list[Reco
     if not (words := lookup_words(reading)):
         return []
     needed = needed_words(reading)
+    # The same attribute tells more than the same value, which the earlier statement will not have.
+    weighed = _as_stored(words) + _as_stored({word for word in words if ":" in word.strip(":")})
     found = neighbours.sharing(
-        work, record, _as_stored(words), work.policy.revision.candidates, None if needed is None else _as_stored(needed)
+        work, record, weighed, work.policy.revision.candidates, None if needed is None else _as_stored(needed)
     )
     nearest = nearest if needed is None else ()
     others = {other.id: other for other in (*found, *work.tx.memories.at(nearest).values())}

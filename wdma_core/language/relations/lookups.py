@@ -41,7 +41,7 @@ def lookup_words(reading: Reading) -> set[str]:
     for sentence in reading.sentences:
         for claim in sentence.claims:
             words |= claim.words
-            words.add(f"{claim.subject.head}:{claim.verb}")
+            words.update([f"{claim.subject.head}:{claim.verb}"] * (claim.mood is not Mood.UNREAL))
             words.update(_standing_keys(claim))
             words.update(f"={kind}" for phrase in claim.phrases for kind in phrase.kinds - _TOO_BROAD)
             words.update(f"={amount.kind}" for amount in claim.amounts)
