@@ -20,7 +20,9 @@ from tests import servers
 from tests.helpers import files_holding, hashed_words
 from wdma_core import MemoryStore, Policy
 
-BUSY = Policy(search={"index_batch": 16, "exact_window": 32}, upkeep={"interval_seconds": 0.05})
+BUSY = Policy(
+    search={"index_batch": 16, "exact_window": 32}, upkeep={"interval_seconds": 0.05}, retention={"critical": False}
+)
 EVERYTHING = 10_000_000
 
 
@@ -33,6 +35,7 @@ def victim(folder, run):
     """Write, forget, erase and maintain for ever, saying what is about to happen and what has."""
     rng = random.Random(run)
     with MemoryStore.open(folder, embedder=hashed_words, policy=BUSY) as store:
+        store.memory(user="warm").remember("Parcel first arrived")  # so that no kill is spent on loading
         print("ready", flush=True)
         for number in itertools.count():
             user, word = f"user{rng.randrange(3)}", f"zq{run}x{number}y"
@@ -55,11 +58,12 @@ def kills(folder, count, seed):
     for run in range(count):
         with start("victim", folder, run) as process:
             assert process.stdout.readline() == "ready\n"
-            time.sleep(rng.uniform(0.02, 1.5))
+            time.sleep(rng.uniform(0.01, 0.5))
             assert process.poll() is None, "the writer died by itself"
             process.kill()
             lines = [line.split() for line in process.stdout if line.endswith("\n")]
         doomed, gone = set(), set()
+        result["killed while erasing"] += bool(lines) and lines[-1][0] in ("forgetting", "erasing")
         for event, user, word in lines:
             if event == "stored":
                 kept[word] = user
