@@ -44,9 +44,11 @@ def big_import(folder):
         "--store",
         Path(folder, "store"),
     ]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on that it ignores it
     with subprocess.Popen(command) as process:
-        time.sleep(60)
+        time.sleep(30)
         process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
     start, samples = time.monotonic(), []
     with subprocess.Popen(command) as process:
         while time.sleep(5) or process.poll() is None:

@@ -47,12 +47,17 @@ def embedder(name: str | None = None) -> Any:
         raise typer.BadParameter(f"The embedder {name} cannot be imported: {error}") from error
 
 
-def open_store(store: str | None, *, create: bool = False) -> "MemoryStore":
-    """Open the store. Only a command that writes may make one, so that a mistyped path is an error."""
-    from wdma_core import MemoryStore
+def open_store(store: str | None, *, create: bool = False, upkeep: bool = True) -> "MemoryStore":
+    """Open the store. Only a command that writes may make one, so that a mistyped path is an error.
 
+    An import goes without upkeep, since Chroma holds an index in memory while it builds it.
+    """
+    from wdma_core import MemoryStore, Policy
+
+    policy = Policy.from_toml(path) if (path := shared.get("policy")) else Policy()
+    policy = policy if upkeep else policy.but(upkeep={"background": False})
     return MemoryStore.open(
-        location(store), policy=shared.get("policy"), chroma=shared.get("chroma"), embedder=embedder(), create=create
+        location(store), policy=policy, chroma=shared.get("chroma"), embedder=embedder(), create=create
     )
 
 

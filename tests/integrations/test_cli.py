@@ -7,7 +7,7 @@ import pytest
 from tests.cli.reading import SAMPLES
 from tests.helpers import call, python, turn
 from wdma_cli import main
-from wdma_core import MemoryStore
+from wdma_core import Memory, MemoryStore
 
 
 @pytest.fixture
@@ -78,6 +78,23 @@ def test_importing_twice_adds_nothing_and_a_dry_run_stores_nothing(wdma, tmp_pat
     first = wdma("list", "--json")
     assert "Stored." not in wdma("import", SAMPLES / name, "--json")["outcomes"]
     assert wdma("list", "--json") == first
+
+
+def test_an_interrupted_import_resumes(wdma, tmp_path, monkeypatch):
+    (path := tmp_path / "long.jsonl").write_text(
+        "".join(f'{{"role": "user", "content": "Parcel {n}"}}\n' for n in range(200))
+    )
+    real = Memory.remember_messages
+
+    def interrupted(self, messages, **options):
+        if self.list(limit=1):
+            raise KeyboardInterrupt
+        return real(self, messages, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Memory, "remember_messages", interrupted)
+        assert "Stopped after 128 of 200" in wdma("import", path, code=130)
+    assert wdma("import", path, "--json")["outcomes"] == {"Already taken in; nothing changed.": 128, "Stored.": 72}
 
 
 def test_a_rejected_row_is_named_and_the_rest_is_stored(wdma, tmp_path):

@@ -22,6 +22,7 @@ Target = tuple[str | None, str, str | None, str | None]
 
 _OUR_EXPORT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"wdma_export"')
 _MOST_IN_JSON = 1000
+_WORTH_INDEXING = 2000
 _INTERRUPTED = 130
 
 
@@ -38,22 +39,18 @@ def run_import(file: str, options: Options, target: Target | None, *, as_json: b
 
     with ExitStack() as stack:
         plan = _surveyed(file, options, stack)
-        store = stack.enter_context(shared.open_store(target[0], create=True)) if target else None
+        store = stack.enter_context(shared.open_store(target[0], create=True, upkeep=False)) if target else None
         memory = store.memory(target[1], agent=target[2], project=target[3]) if store and target else None
         try:
             with terminal.progress_bar() as bar:
                 task = bar.add_task("Importing" if memory else "Checking", total=plan.total)
                 for _ in import_messages(plan, memory, tally, reject):
                     bar.update(task, completed=tally.read)
-            with terminal.working("Indexing"):
-                problems = store.maintain().problems if store else []
         except KeyboardInterrupt:
             terminal.say(
                 f"Stopped after {tally.read:,} of {plan.total:,}. Run the same command to resume.", stderr=True
             )
             raise typer.Exit(_INTERRUPTED) from None
-    for problem in problems:
-        terminal.say(f"Warning: {problem}", stderr=True)
     if as_json:
         summary = {"format": plan.source.description, "read": tally.read, "outcomes": tally.outcomes}
         terminal.print_json(summary | {"rejected": tally.rejected, "rejections": list(map(vars, rejected))})
@@ -77,6 +74,10 @@ def _print_summary(plan: Plan, tally: Tally, *, is_dry: bool) -> None:
         terminal.say(f"{count:>9,}  {reason}")
     if is_dry:
         terminal.say("This was a dry run, and nothing was stored.")
+    elif tally.read >= _WORTH_INDEXING:
+        terminal.say(
+            "It can all be recalled now. Upkeep will index it, which `wdma maintain` does at once.", style="dim"
+        )
 
 
 def _is_our_export(path: Path) -> bool:
