@@ -15,6 +15,8 @@ from wdma_core.records.query import Found, Query, Warmth
 from wdma_core.records.scope import Scope
 
 _HOPS = 4
+_MOST_LINKED = 40
+_SUCCESSORS = 2
 _JUST_BELOW = 0.99
 _PREDECESSOR = 0.5
 
@@ -75,7 +77,7 @@ def _follow_links(
 ) -> dict[str, list[tuple[Piece, bool]]]:
     """Add successors, rivals and predecessors to `found`, and return the pieces of all."""
     pieces: dict[str, list[tuple[Piece, bool]]] = {}
-    fresh = list(found)
+    fresh, most = list(found), len(found) + _MOST_LINKED
     for hop in range(_HOPS + 1):
         pieces |= _pieces(work, query, [found[id].record for id in fresh if id not in pieces])
         offers = (
@@ -83,7 +85,10 @@ def _follow_links(
             if hop == _HOPS or not work.policy.gate.enabled
             else [offer for id in fresh for offer in _links(found[id], pieces[id])]
         )
-        linked = work.visible(id for id, _ in offers)
+        offers.sort(key=lambda offer: -offer[1].relevance)
+        unseen = list(dict.fromkeys(id for id, _ in offers if id not in found))
+        room = max(0, most - len(found)) // 2  # the rest is kept for the next hop
+        linked = work.visible([*(id for id, _ in offers if id in found), *unseen[:room]])
         before = {id: found.get(id) for id in linked}
         for id, offer in offers:
             if id in linked and is_within(linked[id], query, limits):
@@ -100,7 +105,7 @@ def _links(each: Found, pieces: list[tuple[Piece, bool]]) -> list[tuple[str, Fou
     earlier = each._replace(relevance=each.relevance * _PREDECESSOR, reserved=False)
     offers = [(id, earlier) for id in each.record.revision.replaced]
     for piece, asked_for in pieces:
-        offers += [(id, below if asked_for else each) for id in piece.successors]
+        offers += [(id, below if asked_for else each) for id in piece.successors[-_SUCCESSORS:]]
         offers += [(id, below) for id in piece.rivals]
     return offers
 

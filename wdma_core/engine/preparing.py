@@ -86,7 +86,7 @@ def _part(access: Access, draft: Draft, text: str, vectors: dict[str, Vectors]) 
         judged = [text] if len(statements(text)) < 2 else _suspects(access, draft, text)
         classifier, policy = access.runtime.critical, access.policy.retention
         found = recognition.merged([recognition.recognise(each, vectors[each], classifier, policy) for each in judged])
-        lookups |= set(map(keys.situation, found.bears_on))
+        lookups |= {keys.situation(name, is_sure=found.is_sure) for name in found.bears_on}
     kind, decay = kinds.classify(text, draft.source)
     retention = RetentionState(
         decay=draft.decay or decay, pinned=draft.pinned, critical=found.critical, bears_on=found.bears_on

@@ -99,8 +99,8 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
 
 def _holders(view: View, term: str) -> Seqs:
     """A question about drinks also concerns those that name one, and one about likings those that state one."""
-    others = [view.holders(key) for key in keys_asked_by(term) if view.count(key)]
-    return np.unique(np.concatenate([view.holders(term), *others])) if others else view.holders(term)
+    others = [key for key in keys_asked_by(term) if view.count(key)]
+    return np.flatnonzero(_holding(view, [term, *others])) if others else view.holders(term)
 
 
 def _in_periods(view: View, query: Query) -> Mask:

@@ -86,8 +86,8 @@ def rank(evidence: Evidence, baseline: float, policy: SearchPolicy) -> Ranking:
     cosine[np.isnan(cosine)] = min(mean, _PRIOR_COSINE[0])
     match = np.maximum(cosine, 0) * (policy.vector_weight > 0)
     match += policy.coverage_weight * (policy.keyword_weight > 0) * evidence.keywords.coverage
-    match += policy.least_match * (evidence.in_named_period & (policy.date_weight > 0))
-    match += policy.least_match / 2 * evidence.by_named_speaker
+    match += np.float32(policy.least_match) * (evidence.in_named_period & (policy.date_weight > 0))
+    match += np.float32(policy.least_match / 2) * evidence.by_named_speaker
     match *= eligible
     if not eligible.any() or match.max() < least_best_match(int(np.count_nonzero(eligible)), policy):
         return Ranking(np.zeros_like(match), match)
@@ -97,16 +97,19 @@ def rank(evidence: Evidence, baseline: float, policy: SearchPolicy) -> Ranking:
     own = ((cosine - centre) * (policy.vector_weight / spread)).astype(np.float32, copy=False)
     own += (evidence.keywords.score - keyword_mean) * np.float32(policy.keyword_weight / keyword_spread)
     own *= eligible
-    score = own + _credit(own, evidence, policy)
-    score += policy.speaker_weight * evidence.by_named_speaker + policy.date_weight * evidence.in_named_period
-    score += policy.recency_weight * np.exp(np.maximum(evidence.age_seconds, 0) / (-policy.recency_days * _DAY))
-    score += (
-        policy.substance_weight * np.log(np.clip(evidence.length, 1, _LONG_TURN) / _USUAL_TURN) * (evidence.session > 0)
-    )
-    score[evidence.only_asks] *= policy.question_weight
     bears = (match >= policy.least_match) | _beside(match >= policy.neighbour_match, evidence, policy)
     bears &= ~evidence.only_asks | (evidence.length > _SHORT_QUESTION) | (match >= 2 * policy.strong_match)
-    return Ranking(np.maximum(score, 1e-3) * (bears & eligible), match)
+    at = np.flatnonzero(bears & eligible)  # only these need a score, and among many memories they are few
+    score = own[at] + _credit(own, at, evidence, policy)
+    score += policy.speaker_weight * evidence.by_named_speaker[at] + policy.date_weight * evidence.in_named_period[at]
+    age = np.maximum(evidence.age_seconds[at], 0).astype(np.float32)
+    score += policy.recency_weight * np.exp(age / (-policy.recency_days * _DAY))
+    substance = np.log(np.clip(evidence.length[at], 1, _LONG_TURN) / _USUAL_TURN)
+    score += policy.substance_weight * substance * (evidence.session[at] > 0)
+    score[evidence.only_asks[at]] *= policy.question_weight
+    scores = np.zeros_like(own)
+    scores[at] = np.maximum(score, 1e-3)
+    return Ranking(scores, match)
 
 
 def least_best_match(count: int, policy: SearchPolicy) -> float:
@@ -129,21 +132,21 @@ def _statistics(values: Floats, prior_mean: float, prior_spread: float) -> tuple
     return mean, math.sqrt(variance)
 
 
-def _credit(own: Floats, evidence: Evidence, policy: SearchPolicy) -> Floats:
+def _credit(own: Floats, at: Positions, evidence: Evidence, policy: SearchPolicy) -> Floats:
     """An answer often shares no word with the question, while the turns around it do."""
-    padded = np.append(own, np.float32(0))  # position -1 means no neighbour
-    credit: Floats = (
-        policy.previous_turn_weight * padded[evidence.previous] + policy.next_turn_weight * padded[evidence.next]
-    )
+    padded, session = np.append(own, np.float32(0)), evidence.session[at]  # position -1 means no neighbour
+    credit: Floats = policy.previous_turn_weight * padded[evidence.previous[at]]
+    credit += policy.next_turn_weight * padded[evidence.next[at]]
     best_of_session = np.zeros(int(evidence.session.max()) + 1, np.float32)
-    np.maximum.at(best_of_session, evidence.session, own)
+    good = np.flatnonzero(own > 0)
+    np.maximum.at(best_of_session, evidence.session[good], own[good])
     # A memory outside any session is its own best turn.
-    credit += policy.session_weight * np.where(evidence.session > 0, best_of_session[evidence.session], own)
-    return credit.astype(np.float32, copy=False)
+    credit += policy.session_weight * np.where(session > 0, best_of_session[session], own[at])
+    return credit
 
 
 def _beside(strong: Flags, evidence: Evidence, policy: SearchPolicy) -> Flags:
-    padded = np.append(strong, False)
-    after: Flags = padded[evidence.previous] & (policy.previous_turn_weight > 0)
-    before: Flags = padded[evidence.next] & (policy.next_turn_weight > 0)
-    return after | before
+    beside, at = np.zeros(len(strong) + 1, np.bool_), np.flatnonzero(strong)
+    beside[evidence.next[at]] = policy.previous_turn_weight > 0
+    beside[evidence.previous[at]] |= policy.next_turn_weight > 0
+    return beside[:-1]

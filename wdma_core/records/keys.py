@@ -9,9 +9,9 @@ NO_WORDS = "_"
 """The one term of a text that has only stop words, which keeps it searchable by its vector."""
 
 
-def situation(name: str) -> str:
-    """The key of the critical memories that bear on a situation."""
-    return f"#critical:{name}"
+def situation(name: str, *, is_sure: bool) -> str:
+    """The key of the critical memories that bear on a situation. Guesses are apart, so as to crowd none out."""
+    return f"#{'critical' if is_sure else 'grave'}:{name}"
 
 
 def given(digest: str) -> str:

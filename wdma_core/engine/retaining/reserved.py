@@ -16,6 +16,7 @@ from wdma_core.retention.summaries import asks_for_overview
 _MOST_ALERTS = 32
 _OVERVIEWS_WEIGHED, _OVERVIEWS_OFFERED = 256, 4
 _CRITICAL_WEIGHED = 48
+_GUESSED = 0.55
 _RELEVANCE = {Critical.SAFETY: 0.7, Critical.CONSTRAINT: 0.6}
 
 
@@ -42,18 +43,20 @@ def note_shown(work: Work, shown: Sequence[Record]) -> None:
 def _critical(work: Work, query: Query) -> list[Found]:
     policy = work.policy.retention
     situations = situations_of(query.terms, query.vector, work.runtime.critical, policy)
-    records = {
-        record.id: record
-        for situation in situations
-        for record in neighbours.holding(work, keys.situation(situation), _CRITICAL_WEIGHED, oldest_too=True)
-    }
-    cosines = neighbours.cosines(work, list(records.values()), query.vector)
-    found = [
-        Found(record, _RELEVANCE.get(record.retention.critical or Critical.CORRECTION, 0.4), strong=True, reserved=True)
-        for record in records.values()
-    ]
-    found.sort(key=lambda each: each.relevance + cosines[each.record.id] / 2, reverse=True)
-    return found[: policy.max_critical]
+    found: dict[str, Found] = {}
+    for is_sure, most in ((True, _CRITICAL_WEIGHED), (False, policy.max_critical)):
+        lookups = (keys.situation(situation, is_sure=is_sure) for situation in situations)
+        records = {r.id: r for key in lookups for r in neighbours.holding(work, key, most, oldest_too=True)}
+        cosines = neighbours.cosines(work, list(records.values()), query.vector)
+        for record in sorted(records.values(), key=lambda r: _gravity(r) + cosines[r.id] / 2, reverse=True):
+            found[record.id] = Found(
+                record, _gravity(record) * (1 if is_sure else _GUESSED), strong=True, reserved=True
+            )
+    return list(found.values())[: policy.max_critical]
+
+
+def _gravity(record: Record) -> float:
+    return _RELEVANCE.get(record.retention.critical or Critical.CORRECTION, 0.4)
 
 
 def _overviews(work: Work, query: Query) -> list[Found]:

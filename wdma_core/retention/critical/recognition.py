@@ -21,6 +21,8 @@ class Recognised(NamedTuple):
 
     critical: Critical | None = None
     bears_on: tuple[str, ...] = ()
+    is_sure: bool = False
+    """Whether its words leave no doubt, as opposed to its vector suggesting it."""
 
 
 def suspects(sentences: Sequence[str]) -> list[str]:
@@ -33,8 +35,10 @@ def suspects(sentences: Sequence[str]) -> list[str]:
 def recognise(text: str, vector: Vectors, classifier: Classifier, policy: RetentionPolicy) -> Recognised:
     """Judge a text by its wording, and failing that by its vector."""
     sentences = statements(text)
-    critical = _gravest(map(critical_wording, sentences)) or _by_meaning(sentences, vector, classifier, policy)
-    return Recognised(critical, bears_on(critical, text, vector, classifier, policy)) if critical else Recognised()
+    stated = _gravest(map(critical_wording, sentences))
+    if (critical := stated or _by_meaning(sentences, vector, classifier, policy)) is None:
+        return Recognised()
+    return Recognised(critical, bears_on(critical, text, vector, classifier, policy), is_sure=stated is not None)
 
 
 def bears_on(
@@ -62,7 +66,7 @@ def situations_of(
 def merged(parts: Sequence[Recognised]) -> Recognised:
     """Combine what was found in several sentences."""
     situations = dict.fromkeys(situation for part in parts for situation in part.bears_on)
-    return Recognised(_gravest(part.critical for part in parts), tuple(situations))
+    return Recognised(_gravest(part.critical for part in parts), tuple(situations), any(part.is_sure for part in parts))
 
 
 def _by_meaning(
