@@ -13,11 +13,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 
 from benchmarks import text
-from benchmarks.speed import peak_megabytes, timed
+from benchmarks.speed import in_turns, peak_megabytes, timed
 from wdma_core import MemoryStore
 
 MESSAGES = 100_000
@@ -59,30 +59,23 @@ def big_import(folder):
     )
 
 
-def report(label, memory):
-    memory.recall("warm up")
-    recall = timed(memory.recall, zip(text.questions(200, seed=1)))
-    remember = timed(memory.remember, zip(text.sentences(200, seed=-99)))
-    print(
-        label,
-        "| {:.1f} / {:.1f} | {:.1f} / {:.1f} |".format(*recall, *remember),
-        f"{peak_megabytes():.0f} MB",
-        flush=True,
-    )
-
-
 def sizes(folder):
-    print("memories | recall p50 / p95 | remember p50 / p95 | peak so far")
-    for size in (1_000, 10_000):
-        with MemoryStore.open(Path(folder, str(size))) as store:
-            memory = store.memory(user="big")
+    with ExitStack() as stack:
+        memories = []
+        for name, size in (("1000", 1_000), ("10000", 10_000), ("store", MESSAGES)):
+            store = stack.enter_context(MemoryStore.open(Path(folder, name), create=size < MESSAGES))
+            memories.append(memory := store.memory(user="big"))
             if not memory.list(limit=1):
                 memory.remember_messages({"role": "user", "content": each} for each in text.sentences(size, 0))
             store.maintain()
-            report(size, memory)
-    with MemoryStore.open(Path(folder, "store"), create=False) as store:
-        store.maintain()
-        report(MESSAGES, store.memory(user="big"))
+            memory.recall("warm up")
+        for call, inputs in (
+            ("recall", text.questions(120, seed=1)),
+            ("remember", text.sentences(120, seed=time.time())),
+        ):
+            medians = in_turns([getattr(memory, call) for memory in memories], inputs)
+            print(call, *(f"{each:.1f} ms ({each / medians[0]:.2f} ×)" for each in medians))
+    print(f"Peak memory, with all three open: {peak_megabytes():.0f} MB")
 
 
 def users(count="2000"):
@@ -122,13 +115,7 @@ def triggers():
             watched.add_trigger(when, {"do": "alert", "value": "Look."}, **options)
         store.maintain()
         for call, inputs in (("recall", text.questions(400, 1)), ("remember", text.sentences(400, 1))):
-            times = {plain: [], watched: []}
-            for each in inputs:  # in turns, so that the machine's drift touches both alike
-                for memory in list(times)[:: 1 if len(times[plain]) % 2 else -1]:
-                    start = time.perf_counter()
-                    getattr(memory, call)(each)
-                    times[memory].append((time.perf_counter() - start) * 1000)
-            without, with_them = map(median, times.values())
+            without, with_them = in_turns([getattr(plain, call), getattr(watched, call)], inputs)
             print(f"{call}: {without:.2f} ms without, {with_them:.2f} ms with ({with_them / without - 1:+.1%})")
 
 

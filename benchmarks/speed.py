@@ -44,6 +44,15 @@ def timed(call, arguments):
     return percentiles(each_in_ms(call, arguments))
 
 
+def in_turns(calls, inputs):
+    """Return each call's median. They alternate, so that the machine's drift touches all alike."""
+    times = [[] for _ in calls]
+    for number, each in enumerate(inputs):
+        for call, taken in list(zip(calls, times, strict=True))[:: 1 if number % 2 else -1]:
+            taken += each_in_ms(call, [(each,)])
+    return [median(taken) for taken in times]
+
+
 def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 

@@ -2,12 +2,11 @@
 
 import tempfile
 from collections import Counter
-from datetime import timedelta
 
 from benchmarks import text
 from benchmarks.governance.systems import Clock
 from benchmarks.governance.wording import CRITICAL
-from benchmarks.speed import timed
+from benchmarks.speed import in_turns
 from wdma_core import MemoryStore, Policy
 
 DAYS, A_DAY = 730, 10
@@ -21,7 +20,7 @@ def main():
     ):
         memory = store.memory(user="ana")
         memory.remember_many({"text": statement} for statement, _, _ in CRITICAL)
-        print("day | memories | hot | recall p50, ms | critical memories reached")
+        print("day | memories | hot | critical memories reached")
         for day, question in enumerate(text.questions(DAYS, seed=0), 1):
             for _ in range(A_DAY):
                 clock.now += timedelta(minutes=3)
@@ -30,14 +29,21 @@ def main():
                 memory.feedback(item.id, "used")
             clock.now += timedelta(days=1, minutes=-3 * A_DAY)
             store.maintain()
+            if day == 30:
+                then = clock.now
+                young = MemoryStore.open(
+                    store.backup(Path(folder, ".copy")), clock=lambda then=then: then, policy=store.policy
+                )
             if day in (30, 182, 365, 547, 730):
                 zones = Counter(memory.heat(item.id).zone for item in memory.list(limit=100_000))
                 reached = sum(word in memory.recall(requests.split("|")[0]).text for _, word, requests in CRITICAL)
-                median, _ = timed(memory.recall, zip(text.questions(200, seed=1)))
                 print(
-                    f"{day} | {zones.total()} | {zones['hot']} | {median:.1f} | {reached} of {len(CRITICAL)}",
+                    f"{day} | {zones.total()} | {zones['hot']} | {reached} of {len(CRITICAL)}",
                     flush=True,
                 )
+        with young:
+            first, last = in_turns([young.memory(user="ana").recall, memory.recall], text.questions(200, seed=1))
+        print(f"Median recall: {first:.1f} ms after a month, {last:.1f} ms at the end ({last / first:.2f} ×)")
 
 
 if __name__ == "__main__":
