@@ -2,6 +2,8 @@
 
 import tempfile
 from collections import Counter
+from datetime import timedelta
+from pathlib import Path
 
 from benchmarks import text
 from benchmarks.governance.systems import Clock
