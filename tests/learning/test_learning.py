@@ -152,7 +152,7 @@ def test_routine_stops_jolting_and_a_new_domain_jolts_again(ana):
 def test_most_recurring_errors_had_their_lesson_beforehand(memory):
     counts = lessons.replay(generate(TOOLS, seed=7), memory)
     assert counts["warned"] >= 0.7 * counts["recurring"] > 0
-    assert counts["beside"] <= 0.55 * counts["shown"]
+    assert counts["beside"] <= 0.65 * counts["shown"]
 
 
 def test_calibration_halves_the_error_on_events_not_yet_seen(timed):

@@ -90,7 +90,7 @@ class LearningPolicy(Section):
     """A lesson whose confidence falls below this is retired."""
     lessons_shown: PositiveInt = 4
     """The most lessons offered for one task."""
-    task_match: Share = 0.3
+    task_match: Share = 0.28
     """The cosine from which a request is taken for a task that a tool or playbook served."""
     task_margin: Share = 0.1
     """How far behind the best-matching tool another tool may be and still bring its lessons."""
