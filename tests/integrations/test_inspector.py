@@ -156,6 +156,27 @@ def test_review_learning_audit_paging_and_export(page):
 
 
 @pytest.mark.parametrize(
+    ("view", "label", "route"), [("Memories", "Search", "memories"), ("Playground", "Question", "ask")]
+)
+def test_a_late_answer_does_not_replace_a_newer_one(page, view, label, route):
+    held = []
+    page.route(
+        f"**/api/{route}", lambda each: held.append(each) if "peanut" in each.request.post_data else each.continue_()
+    )
+    page.get_by_role("link", name=view).click()
+    for words in ("peanut", "my rent"):
+        page.get_by_label(label).fill(words)
+        page.keyboard.press("Enter")
+    best = page.get_by_role("row").nth(1)
+    expect(best).to_contain_text("rent is")
+    assert held
+    for each in held:
+        each.fulfill(response=each.fetch())
+    page.wait_for_timeout(300)  # nothing marks the moment at which an answer has been ignored
+    assert "rent is" in best.inner_text()
+
+
+@pytest.mark.parametrize(
     ("headers", "status"),
     [
         ({}, 200),

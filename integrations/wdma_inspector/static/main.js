@@ -38,7 +38,7 @@ async function start() {
   document.querySelector("#export").addEventListener("click", guarded(download));
   addEventListener("hashchange", guarded(show));
   addEventListener("changed", guarded(() => view.refresh()));
-  await show();
+  await guarded(show)();
 }
 
 start().catch((error) => main.replaceChildren(faint(error.message)));

@@ -1,6 +1,6 @@
 // One memory: its timeline, its lineage, and what can be done to it.
 
-import { author, badge, button, call, day, faint, field, h, notify, submit, table, values } from "./parts.js";
+import { author, badge, button, call, day, faint, field, h, notify, read, submit, table, values } from "./parts.js";
 
 const dialog = document.querySelector("dialog");
 const clipped = (text) => (text.length > 280 ? `${text.slice(0, 280)}…` : text);
@@ -19,7 +19,7 @@ export async function change(id, action, text = "") {
 }
 
 async function open(id) {
-  const { memory, heat, history, lineage } = await call("detail", { id });
+  const { memory, heat, history, lineage } = await read("detail", { id });
   const act = (label, action) => button(label, () => change(id, action));
   const facts = [author(memory), memory.kind, `confidence ${memory.confidence.toFixed(2)}`, `heat ${heat.value.toFixed(2)}`];
   document.body.append(document.querySelector("#notice"));

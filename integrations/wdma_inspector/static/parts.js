@@ -1,7 +1,10 @@
 // Building blocks. Text only ever becomes a text node, and the page's policy forbids anything else.
 
 const SVG = new Set(["svg", "path", "circle", "text"]);
+const newest = {};
 let fading;
+
+class Overtaken extends Error {}
 
 export function h(tag, attributes = {}, ...children) {
   const node = SVG.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
@@ -24,6 +27,14 @@ export async function call(name, body = {}, user = document.querySelector("#user
   return answer;
 }
 
+// Answers arrive in any order, and a slow old one must not replace what a newer question put on the page.
+export async function read(name, body) {
+  const answer = (newest[name] = call(name, body));
+  await Promise.allSettled([answer]);
+  if (newest[name] !== answer) throw new Overtaken();
+  return answer;
+}
+
 export function notify(message) {
   const notice = document.querySelector("#notice");
   (document.querySelector("dialog[open]") ?? document.body).append(notice);
@@ -37,7 +48,7 @@ export const guarded = (action) => async (event) => {
   try {
     await action(event);
   } catch (error) {
-    notify(error.message);
+    if (!(error instanceof Overtaken)) notify(error.message);
   }
 };
 

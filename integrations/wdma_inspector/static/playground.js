@@ -1,7 +1,7 @@
 // Ask a question and see every decision behind its context.
 
 import { link, timeline } from "./memory.js";
-import { author, badge, call, day, faint, field, h, section, select, submit, table, values } from "./parts.js";
+import { author, badge, call, day, faint, field, h, read, section, select, submit, table, values } from "./parts.js";
 
 export function playground() {
   const results = h("div", { class: "stack" }, faint("Ask something to see the exact text that an agent would be given."));
@@ -19,7 +19,7 @@ export function playground() {
     h("button", {}, "Remember"));
 
   async function ask() {
-    results.replaceChildren(...answer(await call("ask", values(question))));
+    results.replaceChildren(...answer(await read("ask", values(question))));
   }
 
   async function refresh() {

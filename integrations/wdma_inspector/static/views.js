@@ -1,7 +1,7 @@
 // The views that list things. Each returns its nodes, and a function that loads them afresh.
 
 import { change, link } from "./memory.js";
-import { author, badge, button, call, day, faint, field, h, pager, section, select, submit, table, values } from "./parts.js";
+import { author, badge, button, call, day, faint, field, h, pager, read, section, select, submit, table, values } from "./parts.js";
 
 export function memories() {
   const list = h("div");
@@ -13,7 +13,7 @@ export function memories() {
     submit("Show"));
 
   async function load(page) {
-    const { rows, more } = await call("memories", { ...values(form), page });
+    const { rows, more } = await read("memories", { ...values(form), page });
     const cells = rows.map(({ memory, heat }) => [
       day(memory.at), badge(memory.status), link(memory), author(memory), h("span", { class: "date" }, heat.tier?.replace("_", " ")),
       h("span", { class: "date" }, h("meter", { value: heat.value, "aria-label": "Heat" }), ` ${heat.pinned ? "pinned" : heat.zone}`),
@@ -32,7 +32,7 @@ export function review() {
   const headers = ["Said", "By", "Text", "Decide"];
 
   async function refresh() {
-    const { disputes, quarantine } = await call("review");
+    const { disputes, quarantine } = await read("review");
     const sides = disputes.map((group) => table(headers, group.map((side) => row(side, ["This is wrong", "correct"], ["No conflict", "restore"]))));
     const held = quarantine.map((memory) => row(memory, ["Release", "release"], ["Forget", "forget"]));
     stack.replaceChildren(
@@ -47,7 +47,7 @@ export function learning() {
   const stack = h("div", { class: "stack" });
 
   async function refresh() {
-    const { lessons, playbooks, calibration } = await call("learning");
+    const { lessons, playbooks, calibration } = await read("learning");
     const taught = lessons.map((each) => [each.text, each.seen, each.helped, each.retired ? badge("retired") : each.confidence.toFixed(2)]);
     const tried = playbooks.map((each) => [h("ol", {}, each.steps.map((step) => h("li", {}, step))), each.successes, each.failures, each.offered ? "yes" : "no"]);
     stack.replaceChildren(
@@ -83,7 +83,7 @@ export function audit() {
   }
 
   async function load(page = 0) {
-    const { rows, more } = await call("audit", { page });
+    const { rows, more } = await read("audit", { page });
     const cells = rows.map((trace) => [
       h("code", { class: "date" }, trace.id),
       h("span", { class: "date faint" }, trace.at.slice(0, 19).replace("T", " ")),
