@@ -32,6 +32,16 @@ def test_a_recovery_becomes_a_lesson_that_reaches_similar_tasks_only(ana):
     assert lesson.text not in ana.recall("Who painted The Night Watch?").text
 
 
+@pytest.mark.parametrize("stored_first", [True, False])
+@pytest.mark.parametrize("reply", ["Yes, go ahead.", "Six of us."])
+def test_a_lesson_stays_until_the_turn_in_which_its_tool_is_called(timed, ana, reply, stored_first):
+    run(ana, REQUEST, WRONG, RIGHT)
+    chat, opening = timed.memory(user="ana", session="new"), turn(SIMILAR, answer="Shall I? For how many?")
+    chat.remember_messages([*opening, {"role": "user", "content": reply}] if stored_first else opening)
+    assert "YYYY-MM-DD" in chat.recall(reply).text
+    assert "YYYY-MM-DD" not in timed.memory(user="ana", session="other").recall(reply).text
+
+
 def test_all_six_tiers_come_from_a_recovery_and_go_with_their_source(timed, ana):
     run(ana, REQUEST, WRONG, RIGHT)
     run(ana, SIMILAR, RIGHT)
@@ -149,10 +159,10 @@ def test_routine_stops_jolting_and_a_new_domain_jolts_again(ana):
     assert "bed 39" in ana.recall("bed 39").items[0].text
 
 
-def test_most_recurring_errors_had_their_lesson_beforehand(memory):
-    counts = lessons.replay(generate(TOOLS, seed=7), memory)
+def test_most_recurring_errors_had_their_lesson_beforehand(store):
+    counts = lessons.replay(generate(TOOLS, seed=7), store, "ana")
     assert counts["warned"] >= 0.7 * counts["recurring"] > 0
-    assert counts["beside"] <= 0.65 * counts["shown"]
+    assert counts["beside"] <= 0.55 * counts["shown"]
 
 
 def test_calibration_halves_the_error_on_events_not_yet_seen(timed):

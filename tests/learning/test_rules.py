@@ -119,6 +119,7 @@ def test_a_call_made_side_by_side_is_no_recovery():
         ("Error: ValueError('use ISO 8601')\n Please fix your mistakes.", {}, "use ISO 8601"),
         ("Traceback (most recent call last):\n  File 'a.py', line 3\nKeyError: shelf", {}, "shelf"),
         ("Error: size must be at most 50, got 200", {"size": 200}, "size must be at most 50, got [number]"),
+        ("404 Not Found: no shelf 404", {}, "404 Not Found: no shelf [number]"),
         ("Error: amount exceeds balance of 310", {}, "amount exceeds balance of [number]"),
         (
             "1 validation error for f\ncount\n  Input should be a valid integer [type=int_parsing, input_value='x']\n"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any
 
 from wdma_core.feedback.arguments import last_name, leaves, occurrences, spelled
@@ -28,6 +29,7 @@ _TOKEN = re.compile(r"[^\s,;()\[\]{}<>\"'`=]+")
 _NUMBER = re.compile(r"[$€£¥]?-?\d[\d,]{0,20}(?:\.\d{1,9})?%?")
 _STANDARD = re.compile(r"(?i)(?:iso|rfc|utf|sha|base|ipv|e\.|v|alpha|int|float|uuid|oauth)-?\d{1,4}|2fa|s3|md5")
 _STANDARD_BEFORE = re.compile(r"(?i)\b(?:iso|rfc|http|status)\W{1,2}$")
+_STATUS = re.compile("|".join(f"{status.value} {status.phrase}" for status in HTTPStatus))
 _BOUND_BEFORE = re.compile(
     r"(?i)(?:\b(?:at most|at least|up to|max(?:imum)?|min(?:imum)?|limit|limited to|exceeds?|between(?: \d{1,9} and)?"
     r"|(?:more|less|fewer|greater|longer|shorter|larger) than|or equal to)"
@@ -103,7 +105,9 @@ def _mask_token(token: re.Match[str], *, keep_bounds: bool) -> str:
         return token[0]
     if not _NUMBER.fullmatch(word):
         return f"[value]{tail}"
-    standard = len(word) <= 4 and _STANDARD_BEFORE.search(_before(token))
+    standard = len(word) <= 4 and (
+        _STANDARD_BEFORE.search(_before(token)) or _STATUS.match(token.string, token.start())
+    )
     bound = keep_bounds and len(word) <= 5 and _BOUND_BEFORE.search(_before(token))
     return token[0] if standard or bound else f"[number]{tail}"
 

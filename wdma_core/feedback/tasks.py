@@ -9,11 +9,11 @@ from wdma_core.feedback.reactions import awaits_reply, signs_off
 from wdma_core.language.terms import terms_of
 from wdma_core.policy.learning import LearningPolicy
 from wdma_core.records.base import Vectors
-from wdma_core.records.query import Query
 from wdma_core.records.tools import Outcome, Step, Task
 
 _TURNS_TO_RECOVER = 3
 _ONE_REQUEST_DISCOUNT = 0.15
+_NAME_WEIGHT = 0.5
 _ASSENT = frozenset(
     terms_of("yes yeah sure ok okay go ahead proceed confirm correct right fine good sounds thanks try")
 )
@@ -63,27 +63,29 @@ def this_turn(steps: Sequence[Step]) -> Sequence[Step]:
     return steps[max((index for index, step in enumerate(steps) if step.role == "user"), default=0) :]
 
 
+def is_assent(message: str) -> bool:
+    """Whether a message only agrees, as "go ahead" does, and so says nothing of what the task is."""
+    return _ASSENT.issuperset(terms_of(message))
+
+
 def requests(steps: Sequence[Step]) -> list[str]:
-    """Return the ids of the messages that say what the task is: the user's first and latest. "Go ahead" does not."""
-    said = [step for step in steps if step.role == "user" and set(terms_of(step.text)) - _ASSENT]
-    ids = [step.memory_id for step in said if step.memory_id]
+    """Return the ids of the messages that say what the task is: the user's first and latest."""
+    ids = [step.memory_id for step in steps if step.role == "user" and step.memory_id and not is_assent(step.text)]
     return list(dict.fromkeys(ids[:1] + ids[-1:]))
 
 
-def likeness(query: Query, requests: Sequence[Vectors], name: Vectors | None = None) -> float:
-    """Score a request against the earlier ones of a kind of task, and the name of the tool that served them.
+def likeness(asked: Sequence[Vectors], earlier: Sequence[Vectors], name: Vectors | None = None) -> float:
+    """Return the best cosine of a task's requests with earlier ones of a kind, and the name of the tool they needed.
 
-    Their mean cancels the wording and the people that each happens to have. One that is nearly the same also counts.
+    Their sum cancels the wording and the people that each happens to have. One that is nearly the same also counts.
     """
-    parts = [] if name is None else [name]
-    if requests:
-        parts.append(np.mean(requests, axis=0))
-    if not parts:
+    parts = [*earlier] if name is None else [*earlier, _NAME_WEIGHT * name]
+    if not (parts and asked):
         return 0.0
     profile = np.sum(parts, axis=0)
-    cosines = [float(profile @ query.vector) / max(float(np.linalg.norm(profile)), 1e-9)]
-    cosines += [float(request @ query.vector) - _ONE_REQUEST_DISCOUNT for request in requests]
-    return (max(cosines) - query.baseline) / (1 - query.baseline)
+    profile /= max(float(np.linalg.norm(profile)), 1e-9)
+    cosines = [float(profile @ each) for each in asked]
+    return max(cosines + [float(request @ each) - _ONE_REQUEST_DISCOUNT for request in earlier for each in asked])
 
 
 def sources_of(steps: Sequence[Step]) -> list[str]:

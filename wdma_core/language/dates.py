@@ -10,6 +10,8 @@ from wdma_core.language.numbers import NUMBER_WORDS
 
 MONTHS = "january february march april may june july august september october november december".split()
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+SHORT_MONTH = "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
+DAY_NUMBER, DAY_SUFFIX, YEAR_NUMBER = "[0-3]?[0-9]", "(?:st|nd|rd|th)?", "(?:19|20)[0-9]{2}"
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _VAGUE_COUNTS = {"a": 1, "an": 1, "a couple of": 2, "a couple": 2, "a few": 3, "few": 3, "several": 4}
 _DAY_OFFSETS = {
@@ -26,9 +28,9 @@ _DAY_OFFSETS = {
 }
 _STEPS = {"last": -1, "past": -1, "this past": -1, "previous": -1, "this": 0, "next": 1, "coming": 1, "this coming": 1}
 
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)"
-_DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|(?:{SHORT_MONTH})\b\.?)"
+_DAY = f"(?P<day>{DAY_NUMBER}){DAY_SUFFIX}"
+_YEAR = f"(?P<year>{YEAR_NUMBER})"
 _COUNT = rf"(?P<count>[0-9]{{1,3}}|{'|'.join([*sorted(_VAGUE_COUNTS, key=len, reverse=True), *NUMBER_WORDS])})"
 _UNIT = r"(?P<unit>day|week|month|year)"
 _STEP = rf"(?P<step>{'|'.join(sorted(_STEPS, key=len, reverse=True))})"
@@ -39,7 +41,7 @@ _AFTER_PREPOSITION = "|".join(
 )
 _HINT = re.compile(
     r"[0-9]|day|week|month|year|night|morning|noon|evening|morrow|spring|summer|autumn|fall|winter"
-    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    f"|may|{SHORT_MONTH}"
 )
 _LOOKS_AHEAD = re.compile(r"\b(?:will|going to|gonna|plan\w{0,4}|upcoming|due|scheduled|until|till|next)\b|['’]ll\b")
 _LOOKS_BACK = re.compile(r"\b(?:was|were|did|had|went|got|since|ago|last|[a-z]{2,12}[^e\W]ed)\b")

@@ -94,6 +94,8 @@ class LearningPolicy(Section):
     """The cosine from which a request is taken for a task that a tool or playbook served."""
     task_margin: Share = 0.1
     """How far behind the best-matching tool another tool may be and still bring its lessons."""
+    sure_task_match: Share = 0.5
+    """The cosine from which a tool brings its lessons however well others match, since a task may need several."""
     task_examples: PositiveInt = 12
     """The most requests remembered per tool and per playbook."""
     task_idle_minutes: PositiveFloat = 60

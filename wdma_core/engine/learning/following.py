@@ -22,12 +22,27 @@ TASKS = Collection("tasks", Task)
 _STEP_CHARACTERS = 4000
 
 
+def earlier_requests(work: Work, message: str) -> list[str]:
+    """Return the ids of the requests that a message follows up, in the running task of this handle's session."""
+    task = work.tx.documents.get(TASKS, _key(work, work.scope.session))
+    if not task or not task.steps or tasks.is_idle(task, work.now, work.policy.learning):
+        return []
+    last = task.steps[-1]
+    if last.role == "user" and last.text == message[:_STEP_CHARACTERS]:  # adapters store it before they recall
+        return tasks.requests(task.steps[:-1])
+    return tasks.requests(task.steps) if tasks.continues(task, message) else []
+
+
+def _key(work: Work, session: str | None) -> str:
+    return work.digest(work.scope.agent, work.scope.project, session)
+
+
 class Follower:
     """Keeps the running task of one session between calls."""
 
     def __init__(self, work: Work, session: str | None, shown: Iterable[str] = ()) -> None:
         self._work, self._policy, self._session = work, work.policy.learning, session
-        self._key = work.digest(work.scope.agent, work.scope.project, session)
+        self._key = _key(work, session)
         self._shown = frozenset(shown)
         task = work.tx.documents.get(TASKS, self._key) or Task(at=work.now)
         self._task = task.but(shown=task.shown | self._shown)

@@ -1,10 +1,10 @@
 """Put lessons and playbooks forward for a task like those they came from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-from wdma_core.engine.learning import lessons, playbooks, pooling, toolbook
+from wdma_core.engine.learning import following, lessons, playbooks, pooling, toolbook
 from wdma_core.engine.work import Work
-from wdma_core.feedback.tasks import likeness
+from wdma_core.feedback import tasks
 from wdma_core.records import keys
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
@@ -26,20 +26,28 @@ def proposals(work: Work, query: Query) -> Iterator[Found]:
         yield Found(playbook, _RELEVANCE, strong=True)
 
 
+def _matches(work: Work, query: Query, requests: Mapping[str, Sequence[str]], *, are_tools: bool) -> dict[str, float]:
+    """Score the running task against each kind's earlier requests. A tool is often called turns after the request."""
+    running = following.earlier_requests(work, query.text)
+    vectors = toolbook.request_vectors(work, (id for ids in (running, *requests.values()) for id in ids))
+    asked = [vectors.pop(id) for id in running if id in vectors]
+    asked += [] if tasks.is_assent(query.text) else [query.vector]
+    scores = {}
+    for kind, ids in requests.items():
+        name = work.runtime.tool_vector(kind) if are_tools else None
+        cosine = tasks.likeness(asked, [vectors[id] for id in ids if id in vectors], name)
+        scores[kind] = (cosine - query.baseline) / (1 - query.baseline)
+    return scores
+
+
 def _lessons(work: Work, query: Query, shared: list[Record]) -> list[Record]:
     policy = work.policy.learning
     requests = dict.fromkeys((lessons.rule_of(record).tool for record in shared), tuple[str, ...]())
     requests |= {
         each.tool: each.requests for each in work.tx.documents.scan(toolbook.TOOLS, limit=_MOST_TOOLS).values()
     }
-    vectors = toolbook.request_vectors(work, (id for ids in requests.values() for id in ids))
-    scores = {
-        tool: 1.0
-        if tool in query.text.split()
-        else likeness(query, [vectors[id] for id in ids if id in vectors], work.runtime.tool_vector(tool))
-        for tool, ids in requests.items()
-    }
-    bar = max(policy.task_match, max(scores.values(), default=0) - policy.task_margin)
+    scores = _matches(work, query, requests, are_tools=True) | dict.fromkeys(requests.keys() & query.text.split(), 1.0)
+    bar = max(policy.task_match, min(policy.sure_task_match, max(scores.values(), default=0) - policy.task_margin))
     ranked = []
     for tool in (tool for tool, score in scores.items() if score >= bar):
         own = [record for record in lessons.of_tool(work, tool) if not record.expires]
@@ -54,8 +62,7 @@ def _lessons(work: Work, query: Query, shared: list[Record]) -> list[Record]:
 
 def _playbook(work: Work, query: Query) -> Record | None:
     requests = {each.memory_id: each.requests for each in playbooks.readable(work).values() if each.memory_id}
-    vectors = toolbook.request_vectors(work, (id for ids in requests.values() for id in ids))
-    scores = {id: likeness(query, [vectors[each] for each in ids if each in vectors]) for id, ids in requests.items()}
+    scores = _matches(work, query, requests, are_tools=False)
     offered = [
         r for id, r in work.visible(scores).items() if scores[id] >= work.policy.learning.task_match and not r.expires
     ]

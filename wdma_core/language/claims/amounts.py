@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from wdma_core.language.claims.model import Amount
-from wdma_core.language.dates import MONTHS, WEEKDAYS
+from wdma_core.language.dates import DAY_NUMBER, DAY_SUFFIX, MONTHS, SHORT_MONTH, WEEKDAYS, YEAR_NUMBER
 from wdma_core.language.numbers import NUMBER_WORDS
 
 _UNITS = {
@@ -37,9 +37,9 @@ _SPELLED = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
 _DIGITS = r"[0-9]{1,12}(?:,[0-9]{3}){0,4}(?:\.[0-9]{1,6})?"
 _NUMBER = rf"(?:{_DIGITS}(?:(?:-|–| to )[0-9]{{1,6}}(?= [a-z]))?|(?:{_SPELLED})(?:-(?:{_SPELLED}))?\b)"
 _SCALED = rf"{_NUMBER}(?:k\b| (?:hundred|thousand|million|billion)\b)?"
-_MONTH = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
-_DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?"
-_YEAR = r"(?:,? (?:19|20)[0-9]{2})?"
+_MONTH = rf"(?:{'|'.join(MONTHS)}|{SHORT_MONTH})"
+_DAY = DAY_NUMBER + DAY_SUFFIX
+_YEAR = f"(?:,? {YEAR_NUMBER})?"
 _WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
 _PERIOD = r"(?:second|minute|hour|day|night|week|fortnight|month|quarter|year)"
 _UNIT = "|".join(sorted(_UNIT_OF, key=len, reverse=True))
