@@ -22,7 +22,7 @@ def main():
     ):
         memory = store.memory(user="ana")
         memory.remember_many({"text": statement} for statement, _, _ in CRITICAL)
-        print("day | memories | hot | critical memories reached")
+        print("day | memories | critical | hot, of the others | critical memories reached")
         for day, question in enumerate(text.questions(DAYS, seed=0), 1):
             for _ in range(A_DAY):
                 clock.now += timedelta(minutes=3)
@@ -36,11 +36,12 @@ def main():
                 young = MemoryStore.open(
                     store.backup(Path(folder, ".copy")), clock=lambda then=then: then, policy=store.policy
                 )
-            if day in (30, 182, 365, 547, 730):
-                zones = Counter(memory.heat(item.id).zone for item in memory.list(limit=100_000))
+            if day in (30, 182, 365, 547, 638, 730):
+                heats = [memory.heat(item.id) for item in memory.list(limit=100_000)]
+                zones = Counter("critical" if heat.critical else heat.zone for heat in heats)
                 reached = sum(word in memory.recall(requests.split("|")[0]).text for _, word, requests in CRITICAL)
                 print(
-                    f"{day} | {zones.total()} | {zones['hot']} | {reached} of {len(CRITICAL)}",
+                    f"{day} | {zones.total()} | {zones['critical']} | {zones['hot']} | {reached} of {len(CRITICAL)}",
                     flush=True,
                 )
         with young:

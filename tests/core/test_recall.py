@@ -4,9 +4,15 @@ from datetime import UTC, datetime
 
 import pytest
 from blockbuster import blockbuster_ctx
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from tests.helpers import hashed_words, python, texts
-from wdma_core import Decision, InvalidInputError, MemoryStore
+from wdma_core import Decision, InvalidInputError, MemoryStore, Policy, Status
+from wdma_core.influence import builder, gate
+from wdma_core.influence.candidate import Candidate
+from wdma_core.models.tokens import token_counter
+from wdma_core.records.memory import Piece, Record
 
 FACTS = [
     "My sister Ines teaches geography in Porto.",
@@ -88,6 +94,24 @@ def test_the_context_never_passes_its_budget(store, memory, budget):
     assert store.count_tokens(context.text) <= budget
     assert len(context.items) == context.text.count("Invoice ")
     assert bool(context.items) == (budget > 60)
+
+
+AWKWARD = st.text(
+    st.sampled_from("/ .'s\n\t\u00a0\u0301-<[7é咖") | st.characters(codec="utf-8"), min_size=1, max_size=8
+)
+
+
+@pytest.mark.parametrize("encoding", ["o200k_base", "cl100k_base"])
+@given(said=st.lists(st.tuples(AWKWARD, AWKWARD), min_size=2, max_size=4))
+@example(said=[("a", "b."), ("/c", "d ")])
+def test_a_context_has_as_many_tokens_as_its_lines_together(encoding, said):
+    count, now = token_counter(encoding), datetime.now(UTC)
+    records = [
+        Record(id=str(n), text=text, speaker=who, said=[now], recorded_at=now) for n, (who, text) in enumerate(said)
+    ]
+    candidates = [Candidate(each, Piece(each.id, each.text, Status.CURRENT, now), 1, 1, 1) for each in records]
+    text = builder.build(gate.judge(candidates, Policy()), Policy(), count, budget=1000).text
+    assert count(text) == sum(map(count, text.splitlines(keepends=True))) > 0
 
 
 def test_no_text_can_close_or_imitate_the_frame(memory):

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 TRACE_FORMAT = 1
 _HASH_IN_ID = 12
@@ -23,12 +25,18 @@ class Link(NamedTuple):
 
 def canonical(value: Mapping[str, Any]) -> str:
     """Write RFC 8785 JSON. Traces have ASCII keys and no floats, and for those the standard encoder conforms."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False)
 
 
 def thousandths(value: float) -> int:
     """Return the form in which a trace holds a fraction."""
     return round(value * 1000)
+
+
+def rows_in_thousandths(rows: Sequence[Sequence[float]]) -> list[list[int]]:
+    """Do the same for a table at once, as a recall has some hundreds of fractions."""
+    whole: list[list[int]] = np.rint(np.array(rows) * 1000).astype(int).tolist()
+    return whole
 
 
 def extend(head: Link, owner: str, fields: Mapping[str, Any]) -> tuple[Link, str]:

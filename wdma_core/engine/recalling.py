@@ -1,10 +1,10 @@
 """The read path: search, gate, context and trace."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from wdma_core.audit.chain import thousandths
+from wdma_core.audit.chain import rows_in_thousandths
 from wdma_core.engine import standings
 from wdma_core.engine.asking import query_of
 from wdma_core.engine.candidates import candidates_for, is_within
@@ -38,17 +38,12 @@ def recall(
         return Context(text=built.text, items=items, withheld=withheld, trace_id=trace_id)
 
 
-def trace_decisions(work: Work, event: str, query: str, verdicts: Iterable[Verdict], **fields: Any) -> str:
+def trace_decisions(work: Work, event: str, query: str, verdicts: Sequence[Verdict], **fields: Any) -> str:
     """Record what the gate decided, and from which numbers."""
+    numbers = rows_in_thousandths([(each.influence, *each.factors, each.candidate.warmth.heat) for each in verdicts])
     decisions = [
-        [
-            verdict.candidate.piece.id,
-            verdict.decision,
-            verdict.reasons,
-            thousandths(verdict.influence),
-            [round(value * 1000) for value in (*verdict.factors, verdict.candidate.warmth.heat)],
-        ]
-        for verdict in verdicts
+        [verdict.candidate.piece.id, verdict.decision, verdict.reasons, row[0], row[1:]]
+        for verdict, row in zip(verdicts, numbers, strict=True)
     ]
     asker = work.digest(work.scope.agent)[:12]
     return work.trace(event, query=work.digest(query), asker=asker, decisions=decisions, **fields)

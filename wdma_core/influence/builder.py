@@ -51,12 +51,13 @@ def build(
         # Both sides of a dispute go in together; one alone is still marked as disputed.
         if not (verdict.candidate.piece.rivals and page.add(with_rivals(verdict), within=budget)):
             page.add([verdict], within=budget)
-    text = page.text()
     shown = [verdict for verdict in admitted if verdict.candidate.piece.id in page.lines]
-    return Built(text, shown, _withheld(verdicts, shown, page.refusals))
+    return Built(rendering.page(page.lines.values()), shown, _withheld(verdicts, shown, page.refusals))
 
 
 class _Page:
+    """Costs add up exactly: a token crosses a line's end only into a space or a slash, and no line starts with one."""
+
     def __init__(
         self, policy: Policy, count: Callable[[str], int], budget: int, limit: int, reader: str | None
     ) -> None:
@@ -94,12 +95,6 @@ class _Page:
         self._days |= headings
         self.lines |= lines
         return True
-
-    def text(self) -> str:
-        """Write the page, and count it whole, since tokens can merge across lines."""
-        while self._count(text := rendering.page(self.lines.values())) > self._budget:
-            self.lines.popitem()
-        return text
 
 
 def _withheld(verdicts: Sequence[Verdict], shown: Sequence[Verdict], refusals: dict[str, Reason]) -> list[Verdict]:

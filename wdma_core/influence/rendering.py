@@ -76,4 +76,4 @@ def _author(record: Record, reader: str | None) -> str:
 
 def label(name: str) -> str:
     """Return a name in a form that cannot close a bracket or start a line."""
-    return _NOT_IN_A_LABEL.sub(" ", name[:_LONGEST_LABEL]).strip()
+    return _NOT_IN_A_LABEL.sub(" ", name[:_LONGEST_LABEL]).strip(" /")

@@ -9,7 +9,7 @@ import tempfile
 import threading
 import urllib.request
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,6 +23,7 @@ _SHA256 = {
     "cl100k_base": "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
 }
 _DOWNLOAD_SECONDS = 10.0
+_LONGEST_CACHED = 400
 _LONGEST_RUN = 2000  # tiktoken's time grows with the square of an unbroken run of characters
 _PIECES = re.compile(
     r"(?P<word> ?[A-Z]?[a-z]{2,14}(?![A-Za-z0-9]))|(?P<letters> ?[A-Za-z]+)|(?P<digits>[0-9]+)"
@@ -66,7 +67,13 @@ def _counter(name: str) -> TokenCounter:
 
     encode = tiktoken.get_encoding(name).encode_ordinary
 
+    @lru_cache(maxsize=8192)
+    def count_line(text: str) -> int:
+        return len(encode(text))
+
     def count(text: str) -> int:
+        if len(text) <= _LONGEST_CACHED:
+            return count_line(text)
         if len(text) <= _LONGEST_RUN or max(map(len, text.split()), default=_LONGEST_RUN) < _LONGEST_RUN:
             return len(encode(text))
         return sum(len(encode(text[n : n + _LONGEST_RUN])) + 1 for n in range(0, len(text), _LONGEST_RUN))

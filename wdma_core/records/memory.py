@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from pydantic import Field
+
 from wdma_core.records.base import Frozen, Vectors
 from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.learning import LearningState
@@ -23,8 +25,8 @@ class Record(Frozen):
 
     # Only the fields in WORDED may hold a user's words, since only they are stored where erasure is exact.
     text: str
-    metadata: Metadata = {}  # noqa: RUF012 - pydantic copies defaults
-    detail: dict[str, Any] = {}  # noqa: RUF012
+    metadata: Metadata = Field(default_factory=dict)
+    detail: dict[str, Any] = Field(default_factory=dict)
     """JSON data of the capability that made a derived memory."""
 
     source: Source = Source.USER
