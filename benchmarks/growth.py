@@ -2,6 +2,7 @@
 
 python -m benchmarks.growth import FOLDER    import 100,000 messages with the CLI, interrupting it once
 python -m benchmarks.growth sizes FOLDER     one user at 1,000 and 10,000 memories, and at those 100,000
+python -m benchmarks.growth pages FOLDER     each call of the inspector at those 100,000
 python -m benchmarks.growth users [COUNT]    2,000 users, under a limit of 1,024 open files
 python -m benchmarks.growth triggers         with and without 10,000 waiting triggers
 """
@@ -14,11 +15,14 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from benchmarks import text
-from benchmarks.speed import in_turns, peak_megabytes, timed
-from wdma_core import MemoryStore
+from benchmarks.speed import each_in_ms, in_turns, peak_megabytes, timed
+from wdma_core import MemoryStore, Status
+from wdma_core.records.retention import Tier
+from wdma_inspector.api import Api
 
 MESSAGES = 100_000
 
@@ -78,6 +82,24 @@ def sizes(folder):
     print(f"Peak memory, with all three open: {peak_megabytes():.0f} MB")
 
 
+def pages(folder):
+    with MemoryStore.open(Path(folder, "store"), create=False) as store:
+        api, newest = Api(store), store.memory(user="big").list(limit=1)[0]
+        calls = [
+            *[("ask", {"query": query}) for query in text.questions(2, seed=1)],  # the first loads the user's index
+            ("memories", {}),
+            ("memories", {"page": 20}),
+            ("memories", {"search": "kayak in Porto"}),
+            *[("memories", {"tier": tier.value}) for tier in Tier],
+            *[("memories", {"status": status.value}) for status in Status],
+            ("detail", {"id": newest.id}),
+            *[(name, {}) for name in ("review", "learning", "audit")],
+        ]
+        for name, options in calls:
+            (taken,) = each_in_ms(partial(getattr(api, name), **options), [("big",)])
+            print(f"{taken:6.0f} ms  {name} {options or ''}", flush=True)
+
+
 def users(count="2000"):
     resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
     with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder) as store:
@@ -120,4 +142,6 @@ def triggers():
 
 
 if __name__ == "__main__":
-    {"import": big_import, "sizes": sizes, "users": users, "triggers": triggers}[sys.argv[1]](*sys.argv[2:])
+    {"import": big_import, "sizes": sizes, "pages": pages, "users": users, "triggers": triggers}[sys.argv[1]](
+        *sys.argv[2:]
+    )

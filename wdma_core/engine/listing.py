@@ -6,28 +6,48 @@ from typing import Any
 
 from wdma_core.encoding import checks
 from wdma_core.engine import standings
+from wdma_core.engine.retaining import tiers
 from wdma_core.engine.searching import Limits
 from wdma_core.engine.work import Work
-from wdma_core.records.enums import Form, Source, Status
+from wdma_core.records.enums import Form, Status
 from wdma_core.records.memory import Record
 from wdma_core.records.results import StoredMemory
+from wdma_core.records.retention import Tier
 from wdma_core.records.revision import Effect
+from wdma_core.records.traits import trait_for
 
 LISTED_FORMS = (Form.BELIEF, Form.EPISODE, Form.LESSON, Form.PLAYBOOK)
 _LONGEST_HISTORY = 500
 _HELD_AT_ONCE = 2048
 
 
-def walk(work: Work, limits: Limits, status: Status | None, **labels: str | None) -> Iterator[Record]:
+def walk(
+    work: Work, limits: Limits, status: Status | None, tier: Tier | None, **labels: str | None
+) -> Iterator[Record]:
     """Walk the records that may be listed, newest first."""
+    if tier in tiers.FOCUS:
+        return tiers.focused(work, tier)
     given = {name: value for name, value in labels.items() if value is not None}
-    # Only a tool's payload can expire without a mark.
-    marked = status not in (None, Status.CURRENT, Status.EXPIRED)
-    records = work.tx.memories.newest_first(
-        forms=LISTED_FORMS, marked=marked, since=limits.since, until=limits.until, **given
+    rows = work.tx.memories.newest_first(
+        forms=tiers.forms_of(tier) if tier else LISTED_FORMS,
+        trait=trait_for(status) or trait_for(tier),
+        since=limits.since,
+        until=limits.until,
+        **given,
     )
-    for number, record in enumerate(records, 1):
-        yield record
+    records = _with_roots(work, rows)
+    return tiers.settled(work, tier, records) if tier else records
+
+
+def _with_roots(work: Work, rows: Iterable[Record]) -> Iterator[Record]:
+    """A long message has the status and tier of its passages, so it must come up wherever one of them does."""
+    seen: set[str] = set()
+    for number, record in enumerate(rows, 1):
+        if record.parent:
+            yield record
+        if record.root not in seen:
+            seen |= {record.root} if record.parent or record.parts else set()
+            yield work.tx.memories[record.root]
         if not number % _HELD_AT_ONCE:
             work.tx.memories.let_go()
 
@@ -37,7 +57,7 @@ def page(
 ) -> list[StoredMemory]:
     """Return a page of memories whose fields have the wanted values. An outdated sentence is one of its own."""
     chosen = (record for record in records if work.can_read(record) and limits.admit(record))
-    memories = (memory for record in chosen for memory in _listed(work, record, wanted.get("status")))
+    memories = (memory for record in chosen for memory in _listed(work, record))
     fitting = (
         memory for memory in memories if all(value in (None, getattr(memory, name)) for name, value in wanted.items())
     )
@@ -79,10 +99,7 @@ def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | 
     work.trace("update", memory=record.id, metadata=metadata is not None, pinned=pinned)
 
 
-def _listed(work: Work, record: Record, status: Status | None) -> Iterator[StoredMemory]:
-    may_expire = record.source is Source.TOOL or record.expires or record.revision.passing or record.parts
-    if status is Status.EXPIRED and not may_expire:
-        return
+def _listed(work: Work, record: Record) -> Iterator[StoredMemory]:
     if not record.parent:
         yield standings.presented(record, standings.whole(work, record))
     if (record.revision.marks or record.revision.passing) and not record.hold:

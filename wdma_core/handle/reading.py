@@ -6,7 +6,6 @@ from typing import Any
 
 from wdma_core.encoding import checks
 from wdma_core.engine import listing, recalling, standings
-from wdma_core.engine.retaining import tiers
 from wdma_core.engine.transactions import reading
 from wdma_core.handle.base import Handle, checked_limits, twin
 from wdma_core.records.base import Time
@@ -74,11 +73,9 @@ class Reading(Handle):
         standing = None if status is None else checks.choice(status, Status, "status")
         wanted = labels | {"status": standing, "kind": None if kind is None else checks.choice(kind, Kind, "kind")}
         paging = {"limit": checks.count(limit, "limit"), "offset": checks.count(offset, "offset")}
+        stage = None if tier is None else checks.choice(tier, Tier, "tier")
         with reading(self._access) as work:
-            if tier is None:
-                records = listing.walk(work, limits, standing, **labels)
-            else:
-                records = tiers.members(work, checks.choice(tier, Tier, "tier"))
+            records = listing.walk(work, limits, standing, stage, **labels)
             return listing.page(work, records, limits, wanted, **paging)
 
     def history(self, id: str) -> builtins.list[StoredMemory]:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from wdma_core.records.enums import Form
 from wdma_core.records.memory import WORDED, Entry, Record
+from wdma_core.records.traits import Trait, traits_of
 from wdma_core.storage import contents
 from wdma_core.storage.lineage import MEMORIES, Lineage
 from wdma_core.storage.owners import OwnerRow
@@ -88,20 +89,20 @@ class Memories:
         since: datetime | None = None,
         until: datetime | None = None,
         forms: Iterable[Form] | None = None,
-        marked: bool = False,
+        trait: Trait | None = None,
         **labels: str | None,
     ) -> Iterator[Record]:
         """Walk records by event time, a page at a time.
 
-        `marked` keeps only those that are held, that can expire or that revision touched, and `labels` are
-        exact matches on source, origin, speaker, agent, project or session.
+        `labels` are exact matches on source, origin, speaker, agent, project or session.
         """
         self.flush()
         query = _RECORDS.where(*(_c[name] == value for name, value in labels.items()))
         query = query.where(_c.at >= since.timestamp()) if since else query
         query = query.where(_c.first_at <= until.timestamp()) if until else query
         query = query.where(_c.form.in_(list(forms))) if forms is not None else query
-        query = (query.where(_c.marked) if marked else query).order_by(_c.at.desc(), _c.seq.desc()).limit(_PAGE)
+        query = query.where(_c.traits.bitwise_and(int(trait)) != 0) if trait else query
+        query = query.order_by(_c.at.desc(), _c.seq.desc()).limit(_PAGE)
         page = self._select(query)
         while page:
             yield from page
@@ -225,6 +226,6 @@ def _state(record: Record) -> dict[str, object]:
     return {
         "first_at": record.said[0].timestamp(),
         "at": record.at.timestamp(),
-        "marked": bool(record.hold or record.expires or record.revision.marks or record.revision.passing),
+        "traits": int(traits_of(record)),
         "state": record.model_dump_json(exclude=_WORDED, exclude_defaults=True).encode(),
     }

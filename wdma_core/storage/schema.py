@@ -45,7 +45,7 @@ memories = sa.Table(
     sa.Column("revision", sa.BigInteger, nullable=False),
     sa.Column("first_at", sa.Double, nullable=False),
     sa.Column("at", sa.Double, nullable=False),
-    sa.Column("marked", sa.Boolean, nullable=False),
+    sa.Column("traits", sa.Integer, nullable=False),
     sa.Column("parent", sa.Text),
     sa.Column("form", sa.Text, nullable=False),
     sa.Column("source", sa.Text, nullable=False),
@@ -58,7 +58,7 @@ memories = sa.Table(
     sa.Index("wdma_memories_by_id", "owner", "id", unique=True),
     sa.Index("wdma_memories_by_fingerprint", "owner", "fingerprint", unique=True),
     sa.Index("wdma_memories_by_revision", "owner", "revision"),
-    sa.Index("wdma_memories_by_time", "owner", "at", "seq"),
+    sa.Index("wdma_memories_by_time", "owner", "at", "seq", "traits"),
 )
 
 documents = sa.Table(

@@ -1,6 +1,6 @@
 """Which tier a memory is in, and how warm it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -12,20 +12,26 @@ from wdma_core.records.memory import Record
 from wdma_core.records.retention import Heat, Regime, Tier
 from wdma_core.retention import heat
 
+FOCUS = (Tier.SENSORY, Tier.WORKING)
 _SPOKEN = (Form.BELIEF, Form.EPISODE)
 _FORMS = {Tier.EPISODIC: [Form.SUMMARY], Tier.LONG_TERM: [Form.BELIEF, Form.RULE, Form.LESSON, Form.PLAYBOOK]}
 _FOCUS_READ = 64
 
 
-def members(work: Work, tier: Tier) -> Iterator[Record]:
-    """Walk the memories of one tier, newest first."""
+def focused(work: Work, tier: Tier | None) -> Iterator[Record]:
+    """Walk the memories of one of the `FOCUS` tiers, newest first."""
+    return (work.tx.memories[id] for id, own in _in_focus(work).items() if own is tier)
+
+
+def forms_of(tier: Tier) -> Sequence[Form]:
+    """Return the forms that a tier can hold."""
+    return _FORMS.get(tier, _SPOKEN)
+
+
+def settled(work: Work, tier: Tier, records: Iterable[Record]) -> Iterator[Record]:
+    """Keep those of the records that are in one of the other tiers."""
     focus = _in_focus(work)
-    if tier in (Tier.SENSORY, Tier.WORKING):
-        return (work.tx.memories[id] for id, own in focus.items() if own is tier)
-    records = work.tx.memories.newest_first(forms=_FORMS.get(tier, _SPOKEN))
-    return (
-        r for r in records if work.can_read(r) and not r.parent and r.id not in focus and _settled_tier(work, r) is tier
-    )
+    return (r for r in records if not r.parent and r.id not in focus and _settled_tier(work, r) is tier)
 
 
 def heat_of(work: Work, record: Record) -> Heat:

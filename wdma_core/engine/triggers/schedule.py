@@ -5,6 +5,7 @@ from datetime import timedelta
 from wdma_core.engine.retaining import anticipation, warmth
 from wdma_core.engine.triggers import filing, firing
 from wdma_core.engine.work import Work
+from wdma_core.records.traits import Trait
 from wdma_core.records.triggers import Condition, Trigger, Verb
 from wdma_core.retention import triggers
 
@@ -24,7 +25,8 @@ def add(work: Work, trigger: Trigger) -> Trigger:
     if trigger.when in (Condition.TIME, Condition.EXPECTED):
         filing.look_again(work, filing.Watch(trigger_id=trigger.id), trigger.at or work.now)
     elif trigger.when in firing.WATCHED_OVER_TIME:
-        for record in [watched] if watched else work.tx.memories.newest_first(marked=trigger.when is Condition.EXPIRY):
+        trait = Trait.EXPIRED if trigger.when is Condition.EXPIRY else None
+        for record in [watched] if watched else work.tx.memories.newest_first(trait=trait):
             if not record.parent and filing.watches(work, trigger, record):
                 firing.arm(work, trigger, record)
     work.trace("add_trigger", trigger=trigger.id, condition=trigger.when)

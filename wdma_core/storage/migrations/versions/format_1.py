@@ -34,7 +34,7 @@ def upgrade() -> None:
         "wdma_memories",
         *_required(sa.BigInteger, "owner", "seq", "content", "revision"),
         *_required(sa.Double, "first_at", "at"),
-        *_required(sa.Boolean, "marked"),
+        *_required(sa.Integer, "traits"),
         *_required(sa.Text, "id", "form", "source"),
         *(
             sa.Column(name, sa.Text)
@@ -46,7 +46,7 @@ def upgrade() -> None:
     op.create_index("wdma_memories_by_id", "wdma_memories", ["owner", "id"], unique=True)
     op.create_index("wdma_memories_by_fingerprint", "wdma_memories", ["owner", "fingerprint"], unique=True)
     op.create_index("wdma_memories_by_revision", "wdma_memories", ["owner", "revision"])
-    op.create_index("wdma_memories_by_time", "wdma_memories", ["owner", "at", "seq"])
+    op.create_index("wdma_memories_by_time", "wdma_memories", ["owner", "at", "seq", "traits"])
     op.create_table(
         "wdma_documents",
         *_required(sa.BigInteger, "owner"),
