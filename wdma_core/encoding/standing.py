@@ -1,6 +1,6 @@
 """How a record stands at one moment, given its marks and the records that made them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -24,9 +24,15 @@ class _End(NamedTuple):
     by: tuple[str, ...] = ()
 
 
-def linked_ids(record: Record) -> set[str]:
-    """Return the records that `pieces` needs. A dispute also needs those that its other side needs."""
-    return {mark.by for mark in record.revision.marks if mark.by and not mark.undone}
+def linked_ids(record: Record, effects: Collection[Effect] = tuple(Effect)) -> set[str]:
+    """Return the records that `pieces` needs, or those of them whose marks have some effects."""
+    return {mark.by for mark in record.revision.marks if mark.by and not mark.undone and mark.effect in effects}
+
+
+def further_ids(record: Record, related: Mapping[str, Record]) -> set[str]:
+    """Return the rest that `pieces` needs: a dispute or a restatement lasts only until its maker is superseded."""
+    makers = linked_ids(record, (Effect.DISPUTED, Effect.RESTATED)) & related.keys()
+    return {id for maker in makers for id in linked_ids(related[maker], (Effect.SUPERSEDED,))}
 
 
 def is_said_after(record: Record, other: Record) -> bool:

@@ -30,8 +30,8 @@ def holding(work: Work, key: str, limit: int, *, oldest_too: bool = False) -> li
 
 def cosines(work: Work, records: Sequence[Record], vector: Vectors) -> dict[str, float]:
     """Return the cosine of each record to a vector."""
-    stored = {seq: entry.vector for seq, entry in work.tx.memories.entries(r.seq for r in records).items()}
-    return {r.id: 0.0 if (own := stored.get(r.seq)) is None else float(own @ vector) for r in records}
+    found = work.tx.memories.cosines((record.seq for record in records), vector)
+    return {record.id: found.get(record.seq, 0.0) for record in records}
 
 
 def nearest_recent(work: Work, record: Record, vector: Vectors, limit: int) -> dict[int, float]:

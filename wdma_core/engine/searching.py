@@ -1,5 +1,6 @@
 """Search an owner's memories. It proposes, and authorises nothing."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
 from wdma_core.storage.view import Mask, Seqs, View
 
+_SCANNED_OF_MORE = 1 / 8
 _FROM_INDEX = 100
 _LOOKED_UP = 64
 _FEW_ELIGIBLE = 512
@@ -123,7 +125,8 @@ def _holding(view: View, lookups: Sequence[str] | set[str]) -> Mask:
 def _cosines(work: Work, view: View, vector: Vectors, eligible: Mask, keywords: Vectors) -> tuple[Vectors, slice]:
     """Scan the newest vectors exactly, and ask Chroma about the rest. Without Chroma, all are scanned."""
     cosine = np.full(view.size, np.nan, np.float32)
-    start = max(0, view.size - work.policy.search.exact_window)
+    window = work.policy.search.exact_window
+    start = 0 if view.size <= window else view.size - math.ceil(window * _SCANNED_OF_MORE)
     if start:
         index = work.runtime.index
         covered, nearest = index.nearest(work.index_key, vector, _FROM_INDEX) if index else (0, {})
@@ -134,8 +137,8 @@ def _cosines(work: Work, view: View, vector: Vectors, eligible: Mask, keywords: 
     if start:
         older = np.flatnonzero(eligible[:start])
         wanted = older if len(older) <= _FEW_ELIGIBLE else ranking.best((keywords * eligible)[:start], _LOOKED_UP)
-        for seq, entry in work.tx.memories.entries(wanted[np.isnan(cosine[wanted])] + view.base).items():
-            cosine[seq - view.base] = np.nan if entry.vector is None else entry.vector @ vector
+        for seq, value in work.tx.memories.cosines(wanted[np.isnan(cosine[wanted])] + view.base, vector).items():
+            cosine[seq - view.base] = value
     view.derived["searched"] = True
     start = max(start, work.tx.hold_vectors(view, start))
     exact = view.cosines(vector, start)

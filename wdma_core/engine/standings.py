@@ -1,6 +1,6 @@
 """Load what a record's standing depends on, and present the result."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -15,8 +15,9 @@ from wdma_core.records.results import StoredMemory
 
 def pieces_of(work: Work, records: Collection[Record], as_of: datetime | None = None) -> dict[str, list[Piece]]:
     """Return how each record stands for this handle."""
-    related = _linked(work, records)
-    related |= _linked(work, related.values())
+    marked = [record for record in records if record.revision.marks]
+    related = _usable(work, {id for record in marked for id in standing.linked_ids(record)})
+    related |= _usable(work, {id for record in marked for id in standing.further_ids(record, related)})
     moment = standing.Moment(work.now, as_of)
     return {
         record.id: [
@@ -74,6 +75,5 @@ def presented(record: Record, piece: Piece) -> StoredMemory:
     return StoredMemory(**fields_of(record, piece))
 
 
-def _linked(work: Work, records: Iterable[Record]) -> dict[str, Record]:
-    ids = {id for record in records if record.revision.marks for id in standing.linked_ids(record)}
+def _usable(work: Work, ids: set[str]) -> dict[str, Record]:
     return {id: other for id, other in work.visible(ids).items() if work.has_consent(other.session, other.category)}

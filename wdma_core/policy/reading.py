@@ -46,8 +46,8 @@ class SearchPolicy(Section):
     """The match at which the turns before and after a memory bear on the question too."""
     least_share: Share = 0.12
     """A candidate scores at least this share of the best one."""
-    exact_window: PositiveInt = 2048
-    """How many of an owner's newest vectors are scanned exactly. Chroma answers for the older ones."""
+    exact_window: PositiveInt = 16_384
+    """Up to this many vectors of one owner, a scan is quicker than Chroma. Of more, only the newest are scanned."""
     index_batch: PositiveInt = 256
     """How many vectors gather in the ledger before they move to Chroma."""
 

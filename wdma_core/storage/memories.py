@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 
+import numpy as np
 import sqlalchemy as sa
 
+from wdma_core.records.base import Vectors
 from wdma_core.records.enums import Form
 from wdma_core.records.memory import WORDED, Entry, Record
 from wdma_core.records.traits import Trait, traits_of
@@ -32,6 +34,7 @@ _ENTRIES = (
     .select_from(_JOINED)
     .where(_OWNED, _c.seq.in_(sa.bindparam("wanted", expanding=True)))
 )
+_VECTORS = _ENTRIES.with_only_columns(_c.seq, contents_table.c.vector)
 _INSERT = memories.insert()
 _UPDATE = memories.update().where(_OWNED, _c.seq == sa.bindparam("row"))
 
@@ -116,6 +119,17 @@ class Memories:
             for batch in contents.batches([int(seq) for seq in seqs])
             for seq, *columns in self._connection.execute(_ENTRIES, {"owner_id": self._owner.id, "wanted": batch})
         }
+
+    def cosines(self, seqs: Iterable[int], vector: Vectors) -> dict[int, float]:
+        """Return the cosine to `vector` of those of the records that have one."""
+        packed = {
+            seq: own
+            for batch in contents.batches([int(seq) for seq in seqs])
+            for seq, own in self._connection.execute(_VECTORS, {"owner_id": self._owner.id, "wanted": batch}).all()
+            if own
+        }
+        rows = contents.unpack_vector(b"".join(packed.values())).reshape(-1, len(vector))
+        return dict(zip(packed, np.einsum("ij,j->i", rows, vector).tolist(), strict=True))
 
     def derived_from(self, ids: Iterable[str]) -> dict[str, Record]:
         """Return the records that name any of `ids` among their sources."""
