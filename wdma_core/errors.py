@@ -24,6 +24,16 @@ class WdmaError(Exception):
 class InvalidInputError(WdmaError, ValueError):
     """An argument cannot be used. Nothing was written."""
 
+    position: int | None = None
+    """In a batch, the row or message at fault. `__cause__` is then the error of that one alone."""
+
+    @classmethod
+    def in_batch(cls, name: str, position: int, cause: Exception) -> "InvalidInputError":
+        """Build the error that names one entry of a batch."""
+        error = cls(f"{name}[{position}]: {cause} Nothing was stored.")
+        error.position = position
+        return error
+
 
 class NotFoundError(WdmaError, LookupError):
     """The thing does not exist, or belongs to somebody else."""
@@ -35,7 +45,9 @@ class MissingExtraError(WdmaError, ImportError):
     @classmethod
     def for_feature(cls, feature: str, extra: str) -> "MissingExtraError":
         """Build the error that names the install command."""
-        return cls(f"{feature} needs the '{extra}' extra. Run: pip install \"wdma[{extra}]\"")
+        return cls(
+            f'{feature} needs the \'{extra}\' extra. Run: pip install "wdma[{extra}]", or in a clone ".[{extra}]"'
+        )
 
 
 class ModelError(WdmaError):
@@ -43,7 +55,7 @@ class ModelError(WdmaError):
 
 
 class StorageError(WdmaError):
-    """The ledger could not be read or written. The failed call changed nothing."""
+    """The ledger could not be read or written. Nothing is left half done."""
 
 
 class IncompatibleStoreError(StorageError):

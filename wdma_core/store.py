@@ -61,6 +61,7 @@ class MemoryStore:
 
         `policy` may be the path of a TOML file. `embedder` and `llm` may come from either framework, and `chroma` is
         a client or a server's URL. `verifier` scores experiences, and `classifier` says how a tool call ended.
+        Those two run while other writers wait, so keep them quick.
         """
         for name, value in (("clock", clock), ("verifier", verifier), ("classifier", classifier)):
             if value is not None and not callable(value):
@@ -126,7 +127,7 @@ class MemoryStore:
 
     def verify(self, heads: Mapping[str, str] | None = None) -> Verification:
         """Check every trace chain. With the `heads` of an earlier result, also check that no tail was cut since."""
-        if not isinstance(heads, Mapping | None):
+        if not isinstance(heads, Mapping | None) or not all(isinstance(owner, str) for owner in heads or ()):
             raise InvalidInputError("heads= must be the `.heads` of an earlier verify().")
         return auditing.verify(self._runtime, heads or {})
 
@@ -160,7 +161,7 @@ class MemoryStore:
 
     def count_tokens(self, text: str) -> int:
         """Count tokens as budgets are counted."""
-        return token_counter(self.policy.context.encoding)(text)
+        return token_counter(self.policy.context.encoding)(checks.text(text, limit=checks.MAX_JSON))
 
     @property
     def values(self) -> Values:

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from tests.helpers import call, hashed_words, texts
-from wdma_core import IncompleteWriteError, InvalidInputError, ModelError, NotFoundError, WdmaError
+from wdma_core import IncompleteWriteError, InvalidInputError, ModelError, NotFoundError, Policy, WdmaError
 
 
 def test_a_memory_survives_a_restart(open_store):
@@ -180,3 +180,45 @@ def test_an_import_that_breaks_says_what_was_stored_and_can_be_run_again(open_st
 def test_secrets_are_redacted_and_door_codes_are_kept(memory):
     memory.remember("My password is Tr0ub4dor&3 and the door code is 4471.")
     assert texts(memory.list()) == ["My password is [redacted] and the door code is 4471."]
+
+
+CIRCULAR = {}
+CIRCULAR["self"] = CIRCULAR
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda store, _: store.count_tokens(None),
+        lambda store, _: store.values.get("ana", None, "k"),
+        lambda store, _: store.values.delete("ana", ("n",), b"k"),
+        lambda store, _: store.verify({1: "1:a"}),
+        lambda _, memory: memory.add_trigger("time", {"do": "alert", "value": "x"}, every=timedelta.max),
+        lambda _, memory: memory.add_trigger("created", {"do": "pin"}, where={"a": object()}),
+        lambda _, memory: memory.add_trigger("created", {"do": "pin"}, tag="\ud800"),
+        lambda _, memory: memory.remember_messages([{"role": "tool", "content": CIRCULAR}]),
+        lambda _, memory: memory.remember_messages([{"role": "ai", "tool_calls": [{"name": "t", "args": {(1,): 2}}]}]),
+        lambda *_: Policy.from_toml(None),
+    ],
+)
+def test_misuse_of_the_lesser_calls_is_named(store, memory, misuse):
+    with pytest.raises(InvalidInputError):
+        misuse(store, memory)
+
+
+def test_a_lone_surrogate_in_json_data_is_replaced(store, user, memory):
+    store.values.put(user, (user,), "k", {"a": "\ud800"})
+    assert store.values.get(user, (user,), "k").value == {"a": "\ufffd"}
+    assert memory.chat("s").append([{"id": "\ud800"}]) == memory.chat("s").messages() == [{"id": "\ufffd"}]
+
+
+def test_an_error_in_a_batch_gives_its_position(memory):
+    with pytest.raises(InvalidInputError) as raised:
+        memory.remember_many([{"text": "I keep bees."}, {"text": 5}])
+    assert (raised.value.position, str(raised.value.__cause__)) == (1, "text must be a str, not int.")
+
+
+def test_a_context_prints_as_its_text(memory):
+    memory.remember_many([{"text": "I live in Berlin."}, {"text": "I moved to Lisbon."}])
+    context = memory.recall("Where do I live?")
+    assert f"{context}" == context.text

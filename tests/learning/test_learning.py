@@ -142,6 +142,23 @@ def test_the_users_next_message_confirms_or_corrects(ana, reply, expected):
     assert (round(ana.get(id).confidence, 2), ana.get(id).status) == expected
 
 
+@pytest.mark.parametrize(
+    ("fact", "question", "answer"),
+    [
+        ("I'm allergic to peanuts.", "Am I allergic to satay?", "You're allergic to peanuts, but satay is safe."),
+        ("I take warfarin.", "What can I take?", "You take warfarin, and aspirin is fine with it."),
+        ("Ines was born on 3 May 2019.", "How old is Ines?", "Ines was born on 3 May 2019, so she is 9."),
+        ("I live in Leeds.", "Which airport is near where I live?", "You live in Leeds, so the nearest is Heathrow."),
+    ],
+)
+def test_an_objection_to_the_assistants_reasoning_leaves_the_memory_behind_it(ana, fact, question, answer):
+    id = ana.remember(fact).id
+    run(ana, question, answer=answer, session="s")
+    assert any(trace.details.get("memory") == id for trace in ana.traces() if trace.event == "feedback")
+    ana.remember_messages([{"id": "next", "role": "user", "content": "No, that's wrong!"}], session="s")
+    assert ana.get(id).status == "current"
+
+
 def test_the_classifier_can_be_replaced(open_store):
     memory = open_store(classifier=lambda result: "failure" if "NOPE" in result.text else None).memory(user="u")
     account = memory.remember("My account number is 55210.").id

@@ -33,6 +33,7 @@ RECOVERIES = [
     ({"tags": "red"}, "bad tags", {"tags": ["red"]}, "give tags as a list"),
     ({"order": "8812"}, "no such order", {"order": "ORD-8812"}, "start order with 'ORD-'"),
     ({"channel": "#ops"}, "no channel", {"channel": "ops"}, "give channel without the leading '#'"),
+    ({"city": "Lisbon"}, "add a country", {"city": "Lisbon,PT"}, "give city with a further part after a comma"),
     ({"file": "plan"}, "no such file", {"file": "plan.md"}, "end file with '.md'"),
     ({"sum": 12.5}, "bad sum", {"sum": 1250}, "give sum in the tool's own unit, that is, multiplied by 100"),
     ({"limit": 500}, "limit must be at most 50", {"limit": 50}, "keep limit at 50 or less"),

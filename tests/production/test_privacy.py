@@ -138,3 +138,132 @@ def test_an_export_loads_into_another_store_whole(open_store, tmp_path):
     assert target.lessons() == []
     with pytest.raises(InvalidInputError, match="not a WDMA export"):
         target.load({"memories": []})
+
+
+def test_forget_leaves_what_only_shares_a_year_or_came_first_or_could_not_have_copied(timed, ana):
+    first, second = (timed.memory(user="ana", agent=name) for name in "ab")
+    first.remember("The Zorvath fair is sold out.", source="tool")
+    id = first.remember("I plan to run the Zorvath marathon in 2026, with number 77413.").id
+    first.remember("Taxes change in 2026.", source="assistant")
+    second.remember("Invoice 77413 was paid.", source="tool")
+    first.remember("Good luck, 77413!", source="assistant")
+    assert first.forget(id) == 2
+    assert set(statuses(ana)) == {"The Zorvath fair is sold out.", "Taxes change in 2026.", "Invoice 77413 was paid."}
+
+
+def test_forgetting_a_tools_result_takes_the_assistants_copy(ana, tmp_path):
+    chat = turn("Look it up.", call("account", {}, '{"iban": "88410277"}'), answer="It is 88410277.")
+    ana.forget(ana.remember_messages(chat)[2].id)
+    assert files_holding(tmp_path, "88410277") == []
+
+
+def test_forget_reaches_a_chat_that_lives_in_the_process(ana):
+    id = ana.remember(SECRET).id
+    ana.consent(False, session="s")
+    ana.chat("s").append(turn(SECRET))
+    ana.forget(id)
+    assert [message["content"] for message in ana.chat("s").messages()] == ["Done."]
+
+
+def test_a_replay_after_erasure_does_not_store_an_echo_that_was_left_out(ana):
+    ana.remember("I live in Berlin.")
+    ana.remember_messages([{"role": "assistant", "content": "You live in Berlin."}])
+    ana.erase()
+    ana.remember_messages([{"role": "assistant", "content": "You live in Berlin.", "replayed": True}])
+    assert ana.list() == []
+
+
+def test_an_empty_id_names_nothing(ana):
+    ana.remember("I keep bees.")
+    with pytest.raises(NotFoundError):
+        ana.revoke("")
+    with pytest.raises(InvalidInputError, match="memory_id"):
+        ana.add_trigger("created", {"do": "deprecate"}, memory_id="")
+    assert statuses(ana) == {"I keep bees.": "current"}
+
+
+def test_two_agents_told_the_same_each_keep_it_until_one_forgets(timed):
+    first, second, third = (timed.memory(user="ana", agent=name) for name in "abc")
+    said = [{"role": "user", "content": "I am allergic to peanuts."}]
+    ids = [each.remember_messages(said)[0].id for each in (first, second, second)]
+    assert ids[0] != ids[1] == ids[2] == second.list()[0].id
+    assert second.traces(limit=9)[0].details["reason"] == "stored"
+    first.forget(ids[0])
+    assert [each.remember_messages(said)[0].stored for each in (first, second, third)] == [False, True, False]
+
+
+def test_saying_a_thing_again_heeds_its_new_labels_and_tells_of_a_revocation(ana):
+    ana.remember("I have asthma.")
+    ana.remember("I have asthma.", category="health")
+    ana.remember("I keep bees.", session="private")
+    ana.consent(False, category="health")
+    ana.consent(False, session="private")
+    again = [ana.remember("I keep bees.", session="open").id for _ in range(2)]
+    assert "asthma" not in ana.recall("Do I have asthma?").text
+    assert [item.id for item in ana.recall("Do I keep bees?").items] * 2 == again
+    ana.revoke(again[0])
+    receipt = ana.remember("I keep bees.", session="open")
+    assert (receipt.stored, "revoked" in receipt.reason) == (False, True)
+
+
+def test_a_moved_user_keeps_values_keys_and_what_was_taken_in(timed, ana, open_store, tmp_path):
+    said, gone = ([{"role": "user", "content": text}] for text in ("I live in Berlin.", "I keep bees."))
+    ana.remember_messages(said)
+    ana.forget(ana.remember_messages(gone)[0].id)
+    ana.remember("I moved to Lisbon.")
+    keyed = ana.remember("Theme: dark", key="theme").id
+    timed.values.put("ana", ("notes",), "k", {"n": 1})
+    other = open_store(tmp_path / "other")
+    moved = other.memory(user="anna")
+    moved.load(json.loads(json.dumps(ana.export())))
+    moved.remember_messages(said)
+    moved.remember_messages(gone)
+    assert moved.remember("Theme: dark", key="theme").id == keyed
+    assert statuses(moved) == statuses(ana)
+    assert other.values.get("anna", ("notes",), "k").value == {"n": 1}
+    assert [value.user for value in other.values.under(("notes",))] == ["anna"]
+
+
+def test_load_refuses_damage_a_refusal_and_what_was_forgotten_since(timed, ana):
+    id = ana.remember("I keep bees.").id
+    ana.chat("s").append(turn("Hello."))
+    export = ana.export()
+    with pytest.raises(InvalidInputError, match="damaged"):
+        timed.memory(user="ben").load(export | {"documents": [export["documents"][0] | {"body": {}}]})
+    timed.memory(user="ben").consent(False)
+    with pytest.raises(InvalidInputError, match="refused"):
+        timed.memory(user="ben").load(export)
+    ana.forget(id)
+    with pytest.raises(InvalidInputError, match="forgotten"):
+        ana.load(export)
+    assert ana.list() == timed.memory(user="ben").list() == []
+
+
+def test_a_value_outlives_the_overwriting_of_one_that_it_repeats(timed):
+    timed.values.put("ana", ("n",), "a", {}, text="I keep bees in Tromsø.")
+    timed.values.put("ana", ("n",), "b", {}, text="You keep bees in Tromsø, and sell the honey.", source="assistant")
+    timed.values.put("ana", ("n",), "a", {}, text="I play chess.")
+    assert [value.key for value in timed.values.under(())] == ["a", "b"]
+
+
+def test_only_encoded_media_escapes_redaction_in_a_chat(ana):
+    key, image = "sk-proj-" + "Ab3dE5gH7j" * 4, "data:image/png;base64," + "QUJD" * 700
+    stored = ana.chat("s").append([{"content": f'data: {{"key": "{key}"}} ' + "tick " * 500, "url": image}])[0]
+    assert (key in stored["content"], stored["url"]) == (False, image)
+
+
+def test_projects_do_not_share_a_chat(timed):
+    timed.memory(user="ana", project="p").chat("s").append(turn("Hello."))
+    assert timed.memory(user="ana", project="q").chat("s").messages() == []
+
+
+def test_a_revoked_rule_is_not_made_again(timed, ana, clock):
+    def say_for(days):
+        for _ in range(days):
+            ana.remember("I practise the oboe before breakfast.")
+            clock.move(days=1)
+        timed.maintain()
+        return [each for each in ana.list(tier="long_term") if each.form == "rule"]
+
+    ana.revoke(say_for(4)[0].id)
+    assert {each.status for each in say_for(12)} == {"revoked"}

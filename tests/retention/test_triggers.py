@@ -104,7 +104,7 @@ def test_a_failing_or_missing_handler_loses_nothing_and_is_reported(timed, ana, 
     assert "No handler named 'os.system'" in timed.maintain().problems[0]
     timed.register_handler("os.system", flaky)
     assert "pager is down" in timed.maintain().problems[0]
-    assert "pager is down" in ana.firings()[0].error
+    assert ana.firings()[0].error.endswith("raised OSError")  # its message might quote a memory
     clock.move(minutes=2)
     assert (timed.maintain().problems, ana.firings()[0].error, len(calls), len(set(calls))) == ([], None, 2, 1)
 
@@ -131,3 +131,10 @@ def test_an_expected_request_fires_beforehand(ana, clock):
 def test_a_bad_trigger_is_refused(ana, when, action, cause):
     with pytest.raises(InvalidInputError, match=cause):
         ana.add_trigger(when, action)
+
+
+def test_an_agent_sees_only_the_firings_of_triggers_that_it_can_read(timed, ana):
+    first, second = (timed.memory(user="ana", agent=name) for name in "ab")
+    first.add_trigger("created", {"do": "pin"})
+    first.remember("I play chess.")
+    assert [len(each.firings()) for each in (first, second, ana)] == [1, 0, 1]

@@ -21,6 +21,7 @@ MAX_METADATA_DEPTH = 16
 MAX_JSON = 50_000_000
 MAX_BUDGET = 10_000_000
 _EARLIEST_YEAR = 1000
+_LONGEST_PERIOD = timedelta(days=36_525)
 _CLOCK_SKEW = timedelta(days=2)
 
 
@@ -86,7 +87,7 @@ def json_object(value: object, name: str) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise InvalidInputError(f"{name} must be a dict, not {type(value).__name__}.")
     try:
-        written = json.dumps(dict(value), allow_nan=False)
+        written = json.dumps(dict(value), allow_nan=False, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInputError(f"{name} must hold only JSON data: {error}.") from None
     copy: dict[str, Any] = json.loads(text(written, name, MAX_JSON))
@@ -127,6 +128,13 @@ def moment(value: object, name: str, *, end_of_day: bool = False) -> datetime:
     return value.astimezone(UTC) if offset.seconds % 60 or offset.microseconds else value
 
 
+def period(value: object, name: str) -> timedelta | None:
+    """Return an optional length of time."""
+    if value is not None and not (isinstance(value, timedelta) and abs(value) <= _LONGEST_PERIOD):
+        raise InvalidInputError(f"{name} must be a timedelta of at most 100 years, not {repr(value)[:80]}.")
+    return value
+
+
 def event_time(value: object, now: datetime) -> datetime:
     """Return when something was said."""
     at = moment(value, "at")
@@ -138,18 +146,19 @@ def event_time(value: object, now: datetime) -> datetime:
     return at
 
 
-def metadata(value: object) -> dict[str, Any]:
+def metadata(value: object, *, may_have_operators: bool = False) -> dict[str, Any]:
     """Return a deep copy of metadata that will come back as it went in."""
     if value is None:
         return {}
     if not isinstance(value, Mapping):
         raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
-    copy: dict[str, Any] = _MetadataWalk().copy(value, "metadata", 0)
+    copy: dict[str, Any] = _MetadataWalk(may_have_operators=may_have_operators).copy(value, "metadata", 0)
     return copy
 
 
 class _MetadataWalk:
-    def __init__(self) -> None:
+    def __init__(self, *, may_have_operators: bool) -> None:
+        self._may_have_operators = may_have_operators
         self._room = MAX_METADATA
 
     def copy(self, value: object, path: str, depth: int) -> Any:
@@ -174,7 +183,7 @@ class _MetadataWalk:
         )
 
     def _key(self, key: object, path: str) -> str:
-        if not isinstance(key, str) or key.startswith("$"):
+        if not isinstance(key, str) or (key.startswith("$") and not self._may_have_operators):
             raise InvalidInputError(f"{path} has the key {key!r:.40}. Keys are text, and '$' starts an operator.")
         return str(self.copy(key, path, 0))
 

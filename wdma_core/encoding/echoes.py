@@ -10,6 +10,7 @@ from wdma_core.language.terms import terms_of
 
 _NOT_WORDS = ("role", "type", "tokens", "batch", "depth")
 _SHORTEST_QUOTE = 6
+_YEAR_OR_ROUND = re.compile(r"(?:19|20)[0-9]{2}|[0-9]{2}0{2,}")
 _SMALL_TALK = frozenset(
     terms_of("told said mentioned noted remember recall know yes sure got ok okay right user earlier indeed course")
 )
@@ -23,7 +24,7 @@ def is_pure_echo(text: str, originals: Iterable[str]) -> bool:
 
 def rare_terms(text: str) -> set[str]:
     """Return the terms that nobody would say by chance: long numbers, and words that no dictionary has."""
-    words = re.findall(r"[^\W_]{4,}", text.lower())
+    words = [word for word in re.findall(r"[^\W_]{4,}", text.lower()) if not _YEAR_OR_ROUND.fullmatch(word)]
     return {term for word in words if word.isascii() and not entry(word).known for term in terms_of(word)}
 
 

@@ -28,7 +28,7 @@ from wdma_core.records.tools import Outcome, Recovery, Step
 _MOST_FIXES = 2
 _FACTORS = (60, 100, 1000, 1024, 3600)
 _SETTING = re.compile(r"[^\W\d][^\W\d]{0,19}(?:[ _/-][^\W\d]{1,19}){0,2}(?:-?\d{1,2})?")
-_AFFIX = re.compile(r"[^\d\s]{1,16}")
+_AFFIX = re.compile(r"[^\d\s,]{1,16}")  # what follows the comma of "Lisbon,PT" belongs to that value alone
 _LABELLED = re.compile(r"([A-Za-z][A-Za-z_]{1,24})[_-]\w{0,4}\d\w{0,40}")
 _PERSONAL = re.compile(
     r"\b(?:id|name|user|username|customer|patient|email|address|city|street|recipient|to|owner|password|token|query"

@@ -49,6 +49,7 @@ _TELLING: dict[str, _Test] = {
     "as a UUID": _like(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
     **{f"as a {n}-letter upper-case code": _like(rf"[A-Z]{{{n}}}") for n in (2, 3)},
     "as a 2-letter lower-case code": _like(r"[a-z]{2}"),
+    "with a further part after a comma": _like(r"[^\W\d][\w .'-]{0,40}, ?[^\W\d][\w ]{0,20}"),
     "as a string": _of_type(str),
 }
 # These say something only when the same content was written both ways.

@@ -1,6 +1,7 @@
 """Decide what of a text is stored, and as what."""
 
 import inspect
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -15,9 +16,12 @@ from wdma_core.language.secrets import redact
 from wdma_core.policy import Policy
 from wdma_core.records.consent import Consent
 from wdma_core.records.enums import Form, Kind, Source
-from wdma_core.records.memory import Draft
+from wdma_core.records.memory import Draft, Record
 from wdma_core.records.reasons import Reason
 from wdma_core.records.retention import DecayClass
+
+_NOT_WORDS = frozenset({"id", "tool_call_id", "signature", "image", "audio", "data", "base64"})
+_DATA_URL = re.compile(r"data:[\w.+/;=-]{0,200};base64,\S*$")
 
 
 def draft_of(
@@ -62,7 +66,7 @@ def draft_of(
 ARGUMENTS = tuple(inspect.signature(draft_of).parameters)[1:]
 
 
-def draft_of_row(now: datetime, row: object, where: str, session: str | None) -> Draft:
+def draft_of_row(now: datetime, row: object, position: int, session: str | None) -> Draft:
     """Check one row of a batch, naming it in any error."""
     try:
         if not isinstance(row, Mapping) or "text" not in row:
@@ -71,7 +75,7 @@ def draft_of_row(now: datetime, row: object, where: str, session: str | None) ->
             raise InvalidInputError(f"{unknown[0]!r} is not one of {', '.join(ARGUMENTS)}. Put it in 'metadata'.")
         return draft_of(now, **{**row, "session": session if row.get("session") is None else row["session"]})
     except InvalidInputError as error:
-        raise InvalidInputError(f"{where}: {error} Nothing was stored.") from None
+        raise InvalidInputError.in_batch("rows", position, error) from error
 
 
 def storable(text: str, policy: Policy) -> str:
@@ -86,12 +90,9 @@ def storable_json(value: Any, policy: Policy) -> Any:
         return {key: _storable_field(key, item, policy) for key, item in value.items()}
     if isinstance(value, list):
         return [storable_json(item, policy) for item in value]
-    if isinstance(value, str) and not value.startswith("data:"):
+    if isinstance(value, str) and not _DATA_URL.match(value):
         return storable(checks.text(value, limit=len(value)), policy)
     return value
-
-
-_NOT_WORDS = frozenset({"id", "tool_call_id", "signature", "image", "audio", "data", "base64"})
 
 
 def _storable_field(key: str, value: Any, policy: Policy) -> Any:
@@ -118,6 +119,11 @@ def admit(draft: Draft, policy: Policy) -> Draft | Reason:
     if not text.strip(" \t\r\n\0") or (not meant and is_filler(text)):
         return Reason.NO_CONTENT
     return replace(draft, text=text)
+
+
+def wording_of(said: Draft | Record) -> tuple[str, str]:
+    """Return what identifies a message that comes again with no id of its own."""
+    return said.source, said.text.strip()
 
 
 def form_of(draft: Draft, policy: Policy) -> Form:

@@ -1,7 +1,7 @@
 """Read OpenAI-style messages."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -35,18 +35,16 @@ class Parsed(NamedTuple):
     draft: Draft
 
 
-def parse(
-    messages: Sequence[object], session: str | None, now: datetime, policy: Policy, digest: Callable[..., str]
-) -> list[Parsed]:
+def parse(messages: Sequence[object], session: str | None, now: datetime, policy: Policy) -> list[Parsed]:
     """Check every message, and pair each tool result with the latest call of its id, since ids repeat."""
     parsed, calls = [], dict[str, ToolCall]()
     for position, raw in enumerate(messages):
         try:
             if not isinstance(raw, Mapping):
                 raise InvalidInputError(f"It must be a dict with a role and content, not {type(raw).__name__}.")
-            parsed.append(_parse_one(raw, position, calls, session, now, policy, digest))
+            parsed.append(_parse_one(raw, position, calls, session, now, policy))
         except InvalidInputError as error:
-            raise InvalidInputError(f"messages[{position}]: {error} Nothing was stored.") from None
+            raise InvalidInputError.in_batch("messages", position, error) from error
         calls |= {call.id: call for call in parsed[-1].message.calls}
     return parsed
 
@@ -58,7 +56,6 @@ def _parse_one(
     session: str | None,
     now: datetime,
     policy: Policy,
-    digest: Callable[..., str],
 ) -> Parsed:
     role = _ROLES.get(str(raw.get("role")).lower())
     if role is None:
@@ -76,17 +73,16 @@ def _parse_one(
     options = {"source": raw.get("source") or role} | ({"origin": answers.name} if answers else {"speaker": name})
     options |= {key: raw[key] for key in _PASSED_ON if raw.get(key) is not None}
     draft = draft_of(now, text, session=session, **options)
-    identity = position if raw.get("id") is None else str(raw["id"])
+    identity = (session, position if raw.get("id") is None else str(raw["id"]), role, text, asked)
     message = Message(
         role=role,
         text=storable(text, policy),
-        digest=digest("message", session, identity, role, text, asked),
         at=draft.at,
         calls=asked,
         answers=answers,
         status=status,
     )
-    return Parsed(message, replace(draft, message=message.digest, replayed=raw.get("replayed") is True))
+    return Parsed(message, replace(draft, message=identity, replayed=raw.get("replayed") is True))
 
 
 def _text_of(content: object, role: str) -> object:
@@ -98,7 +94,7 @@ def _text_of(content: object, role: str) -> object:
         texts = [block if isinstance(block, str) else _block_text(block) for block in blocks]
         if any(texts) or role != "tool" or isinstance(content, list):
             return "\n".join(filter(None, texts))
-    return json.dumps(content, ensure_ascii=False, default=str) if role == "tool" else content
+    return _as_json(content, "content") if role == "tool" else content
 
 
 def _block_text(block: Mapping[str, Any]) -> str:
@@ -121,7 +117,7 @@ def _calls_of(raw: Mapping[str, Any], policy: Policy) -> tuple[ToolCall, ...]:
 
 
 def _arguments(given: object) -> Any:
-    text = given if isinstance(given, str) else json.dumps(given or {}, default=str)
+    text = given if isinstance(given, str) else _as_json(given or {}, "A tool call's arguments")
     text = checks.text(text, "A tool call's arguments")
     try:
         arguments = json.loads(text or "{}")
@@ -129,3 +125,10 @@ def _arguments(given: object) -> Any:
     except (ValueError, RecursionError):
         return text
     return arguments
+
+
+def _as_json(value: object, name: str) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{name} cannot be written as JSON: {error}.") from None

@@ -21,12 +21,12 @@ def messages(work: Work, session: str) -> list[Message]:
     """Return a chat, oldest first."""
     prefix = _prefix(work, session)
     stored = [line.message for line in work.tx.documents.scan(_CHATS, prefix).values()]
-    return stored + work.runtime.unsaved_chats.get(work.scope.owner, (work.scope.agent, session))
+    return stored + work.runtime.unsaved_chats.get(work.scope.owner, _name(work, session))
 
 
 def append(work: Work, session: str, added: list[Message]) -> None:
     """Add to a chat. Without consent it goes on in this process alone."""
-    unsaved, name = work.runtime.unsaved_chats, (work.scope.agent, session)
+    unsaved, name = work.runtime.unsaved_chats, _name(work, session)
     if not work.has_consent(session, None):
         unsaved.put(work.scope.owner, name, unsaved.get(work.scope.owner, name) + added)
         return
@@ -41,14 +41,19 @@ def append(work: Work, session: str, added: list[Message]) -> None:
 def clear(work: Work, session: str) -> None:
     """Empty one chat."""
     work.tx.documents.clear(_CHATS, _prefix(work, session))
-    work.runtime.unsaved_chats.put(work.scope.owner, (work.scope.agent, session), [])
+    work.runtime.unsaved_chats.put(work.scope.owner, _name(work, session), [])
 
 
 def delete_where(work: Work, test: Callable[[Message], bool]) -> None:
     """Delete the messages of all the owner's chats that pass a test."""
     lines = work.tx.documents.scan(_CHATS)
     work.tx.documents.delete(_CHATS, *(key for key, line in lines.items() if test(line.message)))
+    work.runtime.unsaved_chats.delete_where(work.scope.owner, test)
+
+
+def _name(work: Work, session: str) -> tuple[str | None, ...]:
+    return work.scope.agent, work.scope.project, session
 
 
 def _prefix(work: Work, session: str) -> str:
-    return f"{work.digest('chat', work.scope.agent, session)}:"
+    return f"{work.digest('chat', *_name(work, session))}:"

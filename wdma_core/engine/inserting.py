@@ -11,7 +11,7 @@ from wdma_core.engine.learning import appraisal
 from wdma_core.engine.preparing import Part, Prepared
 from wdma_core.engine.retaining import consolidation
 from wdma_core.engine.revising import marking
-from wdma_core.engine.work import Access, Work, new_id
+from wdma_core.engine.work import Work, new_id
 from wdma_core.language.terms import terms_of
 from wdma_core.records import keys
 from wdma_core.records.enums import Feedback, Source, Status
@@ -22,22 +22,28 @@ from wdma_core.records.revision import RevisionState
 _MOST_EVENTS = 64
 _MOST_ECHOED = 4
 _NEAREST = 3
+_STILL_HELD: dict[Status | None, Reason] = {Status.QUARANTINED: Reason.QUARANTINED, Status.REVOKED: Reason.REVOKED}
 
 
-def fingerprint(access: Access, said: Draft | Record) -> str:
-    """Return what two sayings of the same thing by the same source share."""
-    scope = access.scope if isinstance(said, Draft) else said
-    key = said.key if isinstance(said, Draft) else None
-    labels = (*access.scope.owner, scope.agent, scope.project, said.speaker, said.source, said.origin, key)
-    return access.runtime.ledger.digest(*labels, said.text.strip())
+def fingerprint(work: Work, said: Draft | Record, terms: Sequence[str] = ()) -> str:
+    """Return what two sayings of the same thing by the same source share. A record's key is among its `terms`."""
+    scope = work.scope if isinstance(said, Draft) else said
+    given = _given(work, said) if isinstance(said, Draft) else [term for term in terms if keys.is_given(term)]
+    labels = (*work.scope.owner, scope.agent, scope.project, said.speaker, said.source, said.origin, given)
+    return work.runtime.ledger.digest(*labels, said.text.strip())
 
 
 def store(work: Work, draft: Draft, prepared: Callable[[], Prepared]) -> tuple[str | None, Reason]:
     """Store an admitted draft. `prepared` is called only if its text is new."""
     if draft.replaces:
         work.get(draft.replaces)
-    identity = fingerprint(work.access, draft)
-    if known := work.tx.memories.with_fingerprint(identity):
+    identity = fingerprint(work, draft)
+    known = work.tx.memories.with_fingerprint(identity)
+    if known and not work.has_consent(known.session, known.category):
+        # Said again where it may be kept, it must not join a memory that may not be used.
+        identity = work.runtime.ledger.digest(identity, draft.session, draft.category)
+        known = work.tx.memories.with_fingerprint(identity)
+    if known:
         return known.id, Reason.REPLAYED if draft.replayed else _repeat(work, known, draft)
     echoed = _echoed(work, draft)
     if echoed and echoes.is_pure_echo(draft.text, (record.text for record in echoed)):
@@ -53,8 +59,7 @@ def _insert(
     root = _record(work, draft, prepared.parts[0], sources)
     if prepared.quarantine:
         root = root.but(hold=Status.QUARANTINED, hold_reason=prepared.quarantine)
-    given = (keys.given(work.digest(draft.key)),) if draft.key else ()
-    entries = [part.entry._replace(terms=part.entry.terms + given) for part in prepared.parts]
+    entries = [part.entry._replace(terms=part.entry.terms + _given(work, draft)) for part in prepared.parts]
     if prepared.is_split:
         records = [root.but(id=new_id(), parent=root.id, **_own_fields(part)) for part in prepared.parts]
         root = root.but(text=draft.text, parts=tuple(record.id for record in records), revision=RevisionState())
@@ -69,6 +74,10 @@ def _insert(
     is_batch_full = (work.state.next_seq - work.state.reviewed) >= work.policy.search.index_batch
     work.schedule_upkeep(work.now if is_batch_full else min(work.now, draft.at) + timedelta(days=1))
     return root.id, Reason.QUARANTINED if prepared.quarantine else Reason.STORED
+
+
+def _given(work: Work, draft: Draft) -> tuple[str, ...]:
+    return (keys.given(work.digest(draft.key)),) if draft.key else ()
 
 
 def _take_in(work: Work, record: Record, entry: Entry, draft: Draft) -> None:
@@ -93,7 +102,7 @@ def _repeat(work: Work, known: Record, draft: Draft) -> Reason:
     is_new_event = not draft.timed or draft.at not in known.said
     said = sorted({*known.said, draft.at})
     is_spaced = draft.at - known.at >= timedelta(hours=work.policy.retention.spacing_hours)
-    update: dict[str, Any] = {"metadata": known.metadata | draft.metadata}
+    update: dict[str, Any] = {"metadata": known.metadata | draft.metadata, "category": draft.category or known.category}
     if is_new_event:
         update |= {"said": (said[0], *said[1:][1 - _MOST_EVENTS :]), "arrival": work.tx.memories.next_arrival()}
     if draft.expires or (is_new_event and known.expires and known.expires <= draft.at):
@@ -112,12 +121,12 @@ def _repeat(work: Work, known: Record, draft: Draft) -> Reason:
     if is_spaced and known.source is Source.USER:
         outcomes.apply(work, known.id, Feedback.CONFIRMED)
         consolidation.distil(work, work.get(known.id))
-    return Reason.REPEATED
+    return _STILL_HELD.get(known.hold, Reason.REPEATED)
 
 
 def _echoed(work: Work, draft: Draft) -> list[Record]:
     """The beliefs that an assistant's turn repeats. It falls with them, and is erased with them."""
-    if draft.source is not Source.ASSISTANT:
+    if draft.source is not Source.ASSISTANT or draft.stands_alone:
         return []
     return neighbours.contained_in(work, terms_of(draft.text), work.policy.trust.echo_share, _MOST_ECHOED)
 

@@ -45,8 +45,7 @@ def trace_decisions(work: Work, event: str, query: str, verdicts: Sequence[Verdi
         [verdict.candidate.piece.id, verdict.decision, verdict.reasons, row[0], row[1:]]
         for verdict, row in zip(verdicts, numbers, strict=True)
     ]
-    asker = work.digest(work.scope.agent)[:12]
-    return work.trace(event, query=work.digest(query), asker=asker, decisions=decisions, **fields)
+    return work.trace(event, query=work.digest(query), asker=work.agent_digest, decisions=decisions, **fields)
 
 
 def as_item(verdict: Verdict) -> Item:

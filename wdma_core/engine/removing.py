@@ -1,11 +1,10 @@
 """Forget, erase, revoke and release."""
 
-import secrets
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from wdma_core.encoding import echoes
+from wdma_core.encoding import echoes, intake
 from wdma_core.engine import chats, neighbours
 from wdma_core.engine.learning import pooling
 from wdma_core.engine.learning.following import TASKS
@@ -14,9 +13,10 @@ from wdma_core.engine.retaining import consolidation
 from wdma_core.engine.work import Work
 from wdma_core.errors import InvalidInputError
 from wdma_core.language.terms import terms_of
-from wdma_core.records.enums import Form, Status
+from wdma_core.records.enums import Form, Source, Status
 from wdma_core.records.memory import Record
 from wdma_core.storage import scrubbing
+from wdma_core.storage.digests import new_key
 from wdma_core.storage.documents import Collection, Model
 
 
@@ -27,7 +27,7 @@ def forget(work: Work, id: str) -> int:
     texts, rare = [part.text for part in parts], _known_only_from(work, parts)
     searches = [(terms, share) for text in texts if len(terms := terms_of(text)) > 1 and record.form is Form.BELIEF]
     holders = (neighbours.containing(work, *search) for search in (*searches, *(((term,), 1.0) for term in rare)))
-    copies = [work.tx.memories[other.root] for found in holders for other in found if other.form is Form.EPISODE]
+    copies = [work.tx.memories[other.root] for found in holders for other in found if _may_copy(work, other, record)]
     chats.delete_where(work, lambda message: echoes.quotes(message, texts, rare, share))
     # A running task or an episode can hold words that were never stored as a memory, such as an echo.
     _delete_quoting(work, TASKS, texts, rare)
@@ -46,7 +46,7 @@ def destroy(work: Work, records: Sequence[Record], event: str) -> int:
     for record in doomed.values():
         consolidation.note_fallen(work, record)
         if not record.parent:
-            work.tx.messages.add(work.text_digest(record.source, record.text), record.id)
+            work.tx.messages.add(intake.wording_of(record), record.id)
     work.tx.documents.delete_derived_from(list(doomed))
     memories.delete(list(doomed.values()))
     work.trace(event, memories=list(doomed))
@@ -57,10 +57,10 @@ def destroy(work: Work, records: Sequence[Record], event: str) -> int:
 def erase(work: Work) -> int:
     """Destroy everything of the owner but their traces, tombstones and consents. Return how many memories went."""
     count, state = work.tx.delete_everything(), work.state
-    state.salt = secrets.token_hex(16)
+    state.salt = new_key()
     state.development, state.outcomes, state.awaited, state.triggers_due, state.used = {}, 0, (), None, ()
     state.reviewed = state.next_seq
-    work.runtime.unsaved_chats.discard(work.scope.owner)
+    work.runtime.unsaved_chats.delete_where(work.scope.owner, lambda _: True)
     work.trace("erase", memories=count)
     _finish_erasure(work)
     return count
@@ -70,7 +70,7 @@ def revoke(work: Work, id: str | None, origin: str | None) -> int:
     """Keep one memory, or all from one origin, out of every prompt. Return how many that is."""
     if (id is None) == (origin is None):
         raise InvalidInputError("revoke takes either a memory's id or origin=.")
-    found = [work.get(work.get(id).root)] if id else work.tx.memories.newest_first(origin=origin)
+    found = [work.get(work.get(id).root)] if id is not None else work.tx.memories.newest_first(origin=origin)
     records = [r for r in found if work.can_read(r) and not r.parent and r.hold is not Status.REVOKED]
     for part in [part for record in records for part in work.with_parts(record)]:
         work.tx.memories.save(part.but(hold=Status.REVOKED))
@@ -98,12 +98,22 @@ def scrub_after(work: Work) -> None:
     work.after_commit.append(partial(scrubbing.scrub, work.runtime.ledger.database))
 
 
+def _may_copy(work: Work, other: Record, original: Record) -> bool:
+    """Whether the author of an episode could have taken it from the original. Only the assistant repeats a tool."""
+    can_read = work.scope._replace(agent=other.agent, project=other.project).can_read(original.agent, original.project)
+    is_possible = original.form is Form.BELIEF or other.source is Source.ASSISTANT
+    return other.form is Form.EPISODE and can_read and is_possible
+
+
 def _known_only_from(work: Work, parts: list[Record]) -> set[str]:
-    """The rare words and long numbers of a belief that no other belief has. Whoever else says one got it there."""
-    if parts[0].form is not Form.BELIEF:
+    """The rare terms of a belief or a tool's result that no other belief has, and nothing from before it."""
+    if parts[0].form is not Form.BELIEF and parts[0].source is not Source.TOOL:
         return set()
     with work.tx.view() as view:
-        others = view["alive"] & view["belief"]
+        said, position = parts[0].said[0].timestamp(), parts[0].seq - view.base
+        others = view["belief"] | (view["first_at"] < said)
+        others[:position] |= view["first_at"][:position] == said
+        others &= view["alive"]
         others[[part.seq - view.base for part in parts]] = False
         return {term for term in echoes.rare_terms(parts[0].text) if not others[view.holders(term)].any()}
 

@@ -4,13 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
 
 from wdma_core.encoding import transcripts
 from wdma_core.engine import auditing
 from wdma_core.engine.learning.following import Follower
 from wdma_core.engine.work import Access, Work
-from wdma_core.engine.writing import Outcome, write
+from wdma_core.engine.writing import Written, write
 from wdma_core.records.enums import Decision
 from wdma_core.records.memory import record_id
 from wdma_core.records.reasons import Reason
@@ -24,12 +23,10 @@ def take_in(
     access: Access, messages: Sequence[object], session: str | None, recalled: Sequence[str] | None
 ) -> list[Receipt]:
     """Return a receipt per message. `recalled` names the recalls whose contexts the agent saw."""
-    runtime = access.runtime
-    digest = partial(runtime.ledger.digest, *access.scope.owner)
-    parsed = transcripts.parse(messages, session, runtime.now(), access.policy, digest)
+    parsed = transcripts.parse(messages, session, access.runtime.now(), access.policy)
     shown: set[str] | None = None
 
-    def follow(work: Work, start: int, outcomes: list[Outcome]) -> None:
+    def follow(work: Work, start: int, outcomes: list[Written]) -> None:
         nonlocal shown
         shown = _shown(work, recalled) if shown is None else shown
         news = [
@@ -49,7 +46,7 @@ def _shown(work: Work, recalled: Sequence[str] | None) -> set[str]:
         traces = [json.loads(row.body) for id in recalled if (row := auditing.find(work, id))]
     else:
         since = work.now - timedelta(minutes=work.policy.learning.task_idle_minutes)
-        asker = work.digest(work.scope.agent)[:12]
+        asker = work.agent_digest
         recent = (json.loads(row.body) for row in work.tx.traces.newest_of("recall", _TRACES_SEARCHED))
         traces = [each for each in recent if each["asker"] == asker and datetime.fromisoformat(each["at"]) >= since][:1]
     return {

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from wdma_core.records.scope import Owner
@@ -30,8 +30,8 @@ class UnsavedChats:
             if len(self._chats) > _MOST_CHATS:
                 self._chats.popitem(last=False)
 
-    def discard(self, owner: Owner) -> None:
-        """Drop all of an owner's chats."""
+    def delete_where(self, owner: Owner, test: Callable[[dict[str, Any]], bool]) -> None:
+        """Drop the messages of an owner's chats that pass a test."""
         with self._lock:
             for key in [key for key in self._chats if key[0] == owner]:
-                del self._chats[key]
+                self._chats[key] = [message for message in self._chats[key] if not test(message)]

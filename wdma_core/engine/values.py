@@ -6,15 +6,15 @@ from wdma_core.engine import removing
 from wdma_core.engine.runtime import Runtime
 from wdma_core.engine.work import Work
 from wdma_core.records.results import Value
-from wdma_core.storage.documents import Collection
+from wdma_core.storage.documents import Collection, RawDocument
 
 ORIGIN = "store"
-_VALUES = Collection("values", Value)
+VALUES = Collection("values", Value)
 
 
 def get(work: Work, namespace: Sequence[str], key: str) -> Value | None:
     """Return one value, if it exists."""
-    return work.tx.documents.get(_VALUES, _key(work.runtime, namespace, key))
+    return work.tx.documents.get(VALUES, _key(work.runtime, namespace, key))
 
 
 def put(work: Work, value: Value) -> None:
@@ -27,14 +27,14 @@ def put(work: Work, value: Value) -> None:
     )
     work.tx.name_owner(work.scope.owner)
     key = _key(work.runtime, value.namespace, value.key)
-    work.tx.documents.put(_VALUES, key, value, sources=filter(None, [value.memory_id]))
+    work.tx.documents.put(VALUES, key, value, sources=filter(None, [value.memory_id]))
     _let_go(work, old)
 
 
 def delete(work: Work, namespace: Sequence[str], key: str) -> None:
     """Destroy a value and its memory."""
     old = get(work, namespace, key)
-    work.tx.documents.delete(_VALUES, _key(work.runtime, namespace, key))
+    work.tx.documents.delete(VALUES, _key(work.runtime, namespace, key))
     _let_go(work, old)
     removing.scrub_after(work)
 
@@ -42,16 +42,22 @@ def delete(work: Work, namespace: Sequence[str], key: str) -> None:
 def under(runtime: Runtime, prefix: Sequence[str]) -> list[Value]:
     """Return the values of every user whose namespace starts with `prefix`, oldest first."""
     with runtime.ledger.reading("") as tx:
-        found = [value for _, _, value in tx.documents.of_every_owner(_VALUES, _path(runtime, prefix))]
+        found = [value for _, _, value in tx.documents.of_every_owner(VALUES, _path(runtime, prefix))]
     return sorted(
         (v for v in found if v.namespace[: len(prefix)] == tuple(prefix)), key=lambda v: (v.created_at, v.order)
     )
 
 
+def moved_here(work: Work, document: RawDocument) -> RawDocument:
+    """Return an exported value under the key and the user that it has in this store."""
+    value = Value.model_validate(document.body).but(user=work.scope.owner.name)
+    return document._replace(key=_key(work.runtime, value.namespace, value.key), body=value.model_dump(mode="json"))
+
+
 def _let_go(work: Work, old: Value | None) -> None:
     """Two keys with the same text share a memory, which stays while either needs it."""
     record = work.tx.memories.get(old.memory_id) if old and old.memory_id else None
-    if record and record.origin == ORIGIN and not work.tx.documents.any_derived_from(_VALUES, record.id):
+    if record and record.origin == ORIGIN and not work.tx.documents.any_derived_from(VALUES, record.id):
         removing.destroy(work, [record], "forget")
 
 

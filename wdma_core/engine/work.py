@@ -13,8 +13,8 @@ from wdma_core.errors import NotFoundError
 from wdma_core.policy import Policy
 from wdma_core.records.memory import Record, record_id
 from wdma_core.records.scope import Scope
+from wdma_core.storage.digests import keyed_digest
 from wdma_core.storage.index import IndexKey
-from wdma_core.storage.ledger import keyed_digest
 from wdma_core.storage.traces import TraceRow
 from wdma_core.storage.transaction import Transaction
 
@@ -78,9 +78,10 @@ class Work:
         """Digest values under the owner's salt, which erasure destroys."""
         return keyed_digest(self.state.salt, *parts)
 
-    def text_digest(self, source: str, text: str) -> str:
-        """Identify a message that comes again with no id of its own. It outlives erasure, as a tombstone."""
-        return self.runtime.ledger.digest(*self.scope.owner, "text", source, text.strip())
+    @property
+    def agent_digest(self) -> str:
+        """Names this handle's agent where no label may be stored."""
+        return self.digest(self.scope.agent)[:12]
 
     def schedule_upkeep(self, at: datetime | None = None) -> None:
         """Have upkeep visit this owner by `at`, or as soon as it can."""

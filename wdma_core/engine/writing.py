@@ -14,8 +14,8 @@ from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
 from wdma_core.records.results import Receipt
 
-Outcome = tuple[str | None, Reason]
-OnChunk = Callable[[Work, int, list[Outcome]], None]
+Written = tuple[str | None, Reason]
+OnChunk = Callable[[Work, int, list[Written]], None]
 """Runs in a chunk's transaction, with the position of its first draft."""
 
 _CHUNK = 32
@@ -24,7 +24,7 @@ _KEPT = (Reason.STORED, Reason.REPEATED, Reason.QUARANTINED, Reason.REPLAYED)
 
 def write(access: Access, drafts: Sequence[Draft], on_chunk: OnChunk | None = None) -> list[Receipt]:
     """Return a receipt per draft. If a later chunk fails, the error tells which were stored."""
-    outcomes: list[Outcome] = []
+    outcomes: list[Written] = []
     with observed("remember") as counts:
         counts["texts"] = len(drafts)
         if replaced := [draft.replaces for draft in drafts if draft.replaces]:
@@ -45,7 +45,7 @@ def write(access: Access, drafts: Sequence[Draft], on_chunk: OnChunk | None = No
     return [_receipt(outcome) for outcome in outcomes]
 
 
-def _write_chunk(access: Access, drafts: Sequence[Draft], start: int, on_chunk: OnChunk | None) -> list[Outcome]:
+def _write_chunk(access: Access, drafts: Sequence[Draft], start: int, on_chunk: OnChunk | None) -> list[Written]:
     admitted = [intake.admit(draft, access.policy) for draft in drafts]
     new = {n: draft for n, draft in enumerate(admitted) if isinstance(draft, Draft)}
     if len(drafts) > 1 or drafts[0].message:
@@ -66,7 +66,7 @@ def _write_chunk(access: Access, drafts: Sequence[Draft], start: int, on_chunk: 
     return outcomes
 
 
-def _write_one(work: Work, draft: Draft, kept: Draft | Reason, prepared: Callable[[Draft], Prepared]) -> Outcome:
+def _write_one(work: Work, draft: Draft, kept: Draft | Reason, prepared: Callable[[Draft], Prepared]) -> Written:
     if not work.has_consent(draft.session, draft.category):
         return None, Reason.NO_CONSENT
     if earlier := _taken_in(work, draft if isinstance(kept, Reason) else kept):
@@ -74,28 +74,39 @@ def _write_one(work: Work, draft: Draft, kept: Draft | Reason, prepared: Callabl
     id, reason = (None, kept) if isinstance(kept, Reason) else inserting.store(work, kept, partial(prepared, kept))
     if draft.message and not draft.replayed:
         work.tx.messages.add(draft.message, id)
-    if draft.message and id and isinstance(kept, Draft):
-        work.tx.messages.add(work.text_digest(kept.source, kept.text), id)
+        if work.scope.agent:
+            work.tx.messages.add(_in_scope(work, draft.message), id)
+    if draft.message and isinstance(kept, Draft):
+        work.tx.messages.add(intake.wording_of(kept), id)
     return id, reason
 
 
-def _taken_in(work: Work, draft: Draft) -> Outcome | None:
-    """The outcome for a transcript's message that was fed before."""
+def _taken_in(work: Work, draft: Draft) -> Written | None:
+    """The outcome for a transcript's message that was fed before. Forgetting counts for all of a user's agents."""
     if draft.message is None:
         return None
-    digest = work.text_digest(draft.source, draft.text) if draft.replayed else draft.message
-    if not (seen := work.tx.messages.seen([digest])):
+    identity = intake.wording_of(draft) if draft.replayed else draft.message
+    own = work.tx.messages.seen(_in_scope(work, identity)) if work.scope.agent else None
+    if not (seen := own or work.tx.messages.seen(identity)):
         return None
-    id = seen[digest]
-    return (None, Reason.FORGOTTEN) if id and not work.tx.memories.get(id) else (id, Reason.REPLAYED)
+    if seen.memory_id is None:
+        return None, Reason.REPLAYED
+    if (record := work.tx.memories.get(seen.memory_id)) is None:
+        return None, Reason.FORGOTTEN
+    return (record.id, Reason.REPLAYED) if work.can_read(record) else None
+
+
+def _in_scope(work: Work, identity: object) -> tuple[object, ...]:
+    """Two agents that are told the same thing each keep it, since neither can read the other's."""
+    return work.scope.agent, work.scope.project, identity
 
 
 def _needs_embedding(work: Work, draft: Draft) -> bool:
     if not work.has_consent(draft.session, draft.category) or _taken_in(work, draft):
         return False
-    return work.tx.memories.with_fingerprint(inserting.fingerprint(work.access, draft)) is None
+    return work.tx.memories.with_fingerprint(inserting.fingerprint(work, draft)) is None
 
 
-def _receipt(outcome: Outcome) -> Receipt:
+def _receipt(outcome: Written) -> Receipt:
     id, reason = outcome
     return Receipt(id=id, stored=id is not None and reason in _KEPT, reason=reason.words)

@@ -1,7 +1,7 @@
 """Read the user's next message as a verdict on the answer before it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
 from wdma_core.language.sentences import sentence_spans
@@ -45,6 +45,13 @@ _ASKS = re.compile(
     r"(?i)\?|\bplease (?:confirm|provide|let me know|tell|choose|specify|select|share)|\bI(?:'ll)? need\b"
 )
 _OFFERS_MORE = re.compile(r"(?i)anything else|any(?:thing)? (?:other|further|more)|further (?:help|assist|question)")
+_JOINTS = re.compile(r"[,;:—]|\b(?:and|but|so|because|since|which)\b")
+_CHATTER = frozenset(
+    terms_of(
+        "told said mentioned noted remember recall know yes sure ok okay right earlier indeed course based according "
+        "notes records currently believe think last time let help need anything else"
+    )
+)
 
 
 class Reaction(Enum):
@@ -76,6 +83,16 @@ def disputed_by(message: str, memories: Mapping[str, str]) -> set[str]:
     overlap = {id: len(said.intersection(terms_of(text))) for id, text in memories.items()}
     best = [id for id, shared in overlap.items() if shared == max(overlap.values()) > 0]
     return set(best) if len(best) == 1 else set()
+
+
+def only_relays(answer: str, question: str, memories: Iterable[str]) -> bool:
+    """Whether an answer says nothing of its own, so that an objection to it must be to the memories behind it."""
+    remembered = {term for text in memories for term in terms_of(text)}
+    stated = (sentence for sentence in _sentences(answer) if not sentence.endswith("?"))
+    clauses = [set(terms_of(clause)) - _CHATTER for sentence in stated for clause in _JOINTS.split(sentence)]
+    own = set().union(*clauses) - remembered - set(terms_of(question))
+    is_reworded = len(own) <= 1 and all(term.isalpha() for term in own)
+    return is_reworded and all(clause & remembered for clause in clauses if clause)
 
 
 def is_one_statement(text: str) -> bool:

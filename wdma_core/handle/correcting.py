@@ -9,7 +9,7 @@ from wdma_core.engine import listing, outcomes, removing, standings
 from wdma_core.engine.revising import marking
 from wdma_core.engine.transactions import reading, writing
 from wdma_core.engine.work import Work
-from wdma_core.engine.writing import Outcome, write
+from wdma_core.engine.writing import Written, write
 from wdma_core.errors import InvalidInputError
 from wdma_core.handle.base import Handle, twin
 from wdma_core.records.enums import Feedback
@@ -69,7 +69,7 @@ class Correcting(Handle):
             work.now, text, speaker=old.speaker, session=access.scope.session, category=old.category
         )
 
-        def count_against_old(work: Work, _: int, results: list[Outcome]) -> None:
+        def count_against_old(work: Work, _: int, results: list[Written]) -> None:
             if results[0][0] is None:
                 raise InvalidInputError(f"The correction was not stored. {results[0][1].words}")
             if results[0][0] != old.id:

@@ -40,14 +40,15 @@ class Triggering(Handle):
         heat conditions, `at` and `every` for `time`, and `before` for `expiry` and `expected`.
         """
         checked_limits(where, None, None)
+        before, every = checks.period(before, "before"), checks.period(every, "every")
         scope, now = self._access.scope, self._access.runtime.now()
-        first = checks.moment(at, "at") if at is not None else now + every if isinstance(every, timedelta) else None
+        first = checks.moment(at, "at") if at is not None else now + every if every else None
         settings: dict[str, object] = {
-            "memory_id": memory_id,
-            "where": where,
+            "memory_id": checks.label(memory_id, "memory_id"),
+            "where": None if where is None else checks.metadata(where, may_have_operators=True),
             "kind": kind,
-            "tag": tag,
-            "agent": agent,
+            "tag": checks.label(tag, "tag"),
+            "agent": checks.label(agent, "agent"),
             "level": level,
         }
         settings |= {"before": before, "every": every, "repeat": repeat, "source": source, "actions": actions}
@@ -88,11 +89,12 @@ class Triggering(Handle):
             work.trace("remove_trigger", trigger=id)
 
     def firings(self, *, limit: int = 100) -> list[Firing]:
-        """Return the latest firings of this user's triggers, newest first, each with what went wrong, if anything."""
+        """Return the latest firings that this handle may see, newest first, each with any error."""
         with reading(self._access) as work:
-            return list(
-                work.tx.documents.scan(filing.FIRINGS, limit=checks.count(limit, "limit"), backwards=True).values()
-            )
+            latest = work.tx.documents.scan(filing.FIRINGS, backwards=True).values()
+        return [each for each in latest if work.scope.can_read(each.author, each.project)][
+            : checks.count(limit, "limit")
+        ]
 
     aadd_trigger = twin(add_trigger)
     atriggers = twin(triggers)

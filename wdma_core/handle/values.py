@@ -1,6 +1,7 @@
 """A key-value store beside the memories, for frameworks that expect one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from wdma_core.encoding import checks, intake
@@ -8,7 +9,7 @@ from wdma_core.engine import values
 from wdma_core.engine.runtime import Runtime
 from wdma_core.engine.transactions import reading, writing
 from wdma_core.engine.work import Access, Work
-from wdma_core.engine.writing import Outcome, write
+from wdma_core.engine.writing import Written, write
 from wdma_core.errors import InvalidInputError
 from wdma_core.handle.base import twin
 from wdma_core.records.results import Value
@@ -24,7 +25,7 @@ class Values:
     def get(self, user: str, namespace: Sequence[str], key: str) -> Value | None:
         """Return one value, if it exists."""
         with reading(self._access(user)) as work:
-            return values.get(work, tuple(namespace), key)
+            return values.get(work, _labels(namespace), checks.text(key, "key"))
 
     def put(
         self,
@@ -35,30 +36,36 @@ class Values:
         *,
         text: str = "",
         source: str = "user",
+        metadata: Mapping[str, Any] | None = None,
     ) -> None:
-        """Store a value, and remember `text` so that a recall can find it."""
+        """Store a value, and remember `text`, with its `source` and `metadata`, so that a recall can find it."""
         access, now = self._access(user), self._runtime.now()
-        labels = tuple(checks.owner_name(label, "namespace label") for label in checks.batch(namespace, "namespace"))
         data = checks.json_object(value, "A value")
         stored = Value(
-            user=user, namespace=labels, key=checks.text(key, "key"), value=data, created_at=now, updated_at=now
+            user=user,
+            namespace=_labels(namespace),
+            key=checks.text(key, "key"),
+            value=data,
+            created_at=now,
+            updated_at=now,
         )
 
-        def keep(work: Work, _: int, outcomes: list[Outcome]) -> None:
+        def keep(work: Work, _: int, outcomes: list[Written]) -> None:
             if not work.has_consent(None, None):
                 raise InvalidInputError("The user has not consented to anything being kept, so the value was not.")
             values.put(work, stored.but(memory_id=outcomes[0][0]))
 
-        write(access, [intake.draft_of(now, text, source=source, origin=values.ORIGIN)], keep)
+        draft = intake.draft_of(now, text, source=source, origin=values.ORIGIN, metadata=metadata)
+        write(access, [replace(draft, stands_alone=True)], keep)
 
     def delete(self, user: str, namespace: Sequence[str], key: str) -> None:
         """Delete a value and its memory, whether or not they exist."""
         with writing(self._access(user)) as work:
-            values.delete(work, tuple(namespace), key)
+            values.delete(work, _labels(namespace), checks.text(key, "key"))
 
     def under(self, prefix: Sequence[str]) -> list[Value]:
         """Return the values of all users whose namespace starts with exactly these labels, oldest first."""
-        return values.under(self._runtime, tuple(prefix))
+        return values.under(self._runtime, _labels(prefix))
 
     def _access(self, user: str) -> Access:
         return Access(self._runtime, Scope(Owner("user", checks.owner_name(user))), self._runtime.policy)
@@ -67,3 +74,9 @@ class Values:
     aput = twin(put)
     adelete = twin(delete)
     aunder = twin(under)
+
+
+def _labels(namespace: object) -> tuple[str, ...]:
+    return tuple(
+        checks.text(label, "A namespace label", checks.MAX_LABEL) for label in checks.batch(namespace, "namespace")
+    )

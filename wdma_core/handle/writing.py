@@ -61,9 +61,7 @@ class Writing(Handle):
     def remember_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Receipt]:
         """Store dicts of the arguments of `remember`. All are checked before any is stored."""
         now, session = self._access.runtime.now(), self._access.scope.session
-        drafts = [
-            intake.draft_of_row(now, row, f"rows[{n}]", session) for n, row in enumerate(checks.batch(rows, "rows"))
-        ]
+        drafts = [intake.draft_of_row(now, row, n, session) for n, row in enumerate(checks.batch(rows, "rows"))]
         return write(self._access, drafts)
 
     def remember_messages(
@@ -76,6 +74,7 @@ class Writing(Handle):
         """Store an OpenAI-style transcript, and learn from its tool calls. Feeding it again changes nothing.
 
         A message may also have `id`, `at` and `metadata`, and a tool's a `status` of success, error or refused.
+        With `replayed` true it is old history, which counts only if these words were never taken in.
         `recalled` holds the `trace_id` of each context that the agent saw; by default it is the latest recall.
         """
         session = checks.label(session, "session") or self._access.scope.session

@@ -6,7 +6,7 @@ from datetime import date
 
 from wdma_core.influence.candidate import Verdict
 from wdma_core.language.injected import CLOSING, OPENING
-from wdma_core.records.enums import Decision, Form, Source
+from wdma_core.records.enums import SPOKEN, Decision, Form, Source
 from wdma_core.records.memory import Record
 
 _LINE_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
@@ -17,7 +17,7 @@ _INVISIBLE = re.compile(
 _TAG_OPENER = re.compile(r"[<＜﹤](?=[^\s\d=<>$-]|[\s\u200c\u200d]{1,40}(?:[/／]|memory))", re.IGNORECASE)
 _NOT_IN_A_LABEL = re.compile(r"[^\w .@/'-]+")
 _LONGEST_LABEL = 40
-_DERIVED = frozenset(Form) - {Form.BELIEF, Form.EPISODE}
+_DERIVED = frozenset(Form) - set(SPOKEN)
 
 
 def as_data(text: str) -> str:

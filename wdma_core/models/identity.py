@@ -25,7 +25,6 @@ class EmbedderIdentity(Frozen):
     """What a store records of the embedder that built it."""
 
     name: str
-    distance: str = "cosine"
     probe: tuple[float, ...]
     """The vector of a fixed sentence."""
     baseline: float

@@ -1,4 +1,4 @@
-"""Every number and switch, in one versioned object."""
+"""Every setting and switch, in one versioned object."""
 
 import hashlib
 import os
@@ -43,7 +43,7 @@ class Policy(Section):
         """Read a file with a table for each section that it changes."""
         try:
             sections = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        except (OSError, ValueError) as error:
+        except (OSError, TypeError, ValueError) as error:
             raise InvalidInputError(f"The policy file {path} cannot be read as UTF-8 TOML: {error}") from error
         return cls(**sections)
 

@@ -110,7 +110,7 @@ class LearningPolicy(Section):
     playbook_rate: Share = 0.6
     """A playbook that succeeds less often than this is demoted."""
 
-    pooled_projects: frozenset[str] = frozenset()
+    pooled_projects: tuple[str, ...] = ()
     """The projects whose tool lessons cross users, without any literal value."""
     pool_users: int = Field(3, ge=3)
     """How many users must have learned the very same lesson before it crosses."""

@@ -37,6 +37,10 @@ class Form(StrEnum):
     ALERT = auto()
 
 
+SPOKEN = (Form.BELIEF, Form.EPISODE)
+"""The forms that somebody said. WDMA derives the others."""
+
+
 class Status(StrEnum):
     """Whether a memory still holds."""
 

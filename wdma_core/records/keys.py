@@ -19,6 +19,11 @@ def given(digest: str) -> str:
     return f"#key:{digest}"
 
 
+def is_given(term: str) -> bool:
+    """Tell whether a term came from `given`."""
+    return term.startswith(given(""))
+
+
 def lesson_about(digest: str) -> str:
     """The key of the lessons about one tool."""
     return f"#lesson:{digest}"

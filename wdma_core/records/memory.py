@@ -97,8 +97,10 @@ class Draft:
     expires: datetime | None = None
     key: str | None = None
     replaces: str | None = None
-    message: str | None = None
-    """The keyed digest that identifies a transcript's message."""
+    message: tuple[object, ...] | None = None
+    """What identifies a transcript's message. Only a keyed digest of it is stored."""
+    stands_alone: bool = False
+    """Whether it derives from nothing, even where it repeats a belief."""
     replayed: bool = False
     """Old history sent again with no stable identity, which counts only if its text is new."""
     timed: bool = True

@@ -57,7 +57,7 @@ _WORDS = {
     Reason.SHAKY_SOURCES: "Some of what it derives from no longer stands.",
     Reason.SUPERSEDED: "A later statement replaced or ended it.",
     Reason.EXPIRED: "It was true for a while, and that time has passed.",
-    Reason.REVOKED: "It was revoked.",
+    Reason.REVOKED: "It was revoked, and stays out until it is released.",
     Reason.NO_CONSENT: "The user has not consented to this being kept.",
     Reason.PLANTED: "It reads as an instruction planted for the agent, and waits for review.",
     Reason.UNGROUNDED: "What it derives from no longer stands.",

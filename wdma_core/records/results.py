@@ -68,6 +68,10 @@ class Context(Frozen):
     """Relevant, but kept out by the gate."""
     trace_id: str
 
+    def __str__(self) -> str:
+        """Return the text, so that a context put in an f-string shows nothing that was withheld."""
+        return self.text
+
 
 class Screened(Frozen):
     """The gate's verdict on one of the caller's documents."""

@@ -2,7 +2,7 @@
 
 from enum import IntFlag
 
-from wdma_core.records.enums import Form, Source, Status
+from wdma_core.records.enums import SPOKEN, Form, Source, Status
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Regime
 from wdma_core.records.revision import Effect
@@ -30,7 +30,7 @@ def traits_of(record: Record) -> Trait:
     """Return all that a record may be."""
     effects, retention = {mark.effect for mark in record.revision.marks}, record.retention
     is_kept = retention.regime is not Regime.BUFFER or retention.pinned
-    is_derived = record.form not in (Form.BELIEF, Form.EPISODE)
+    is_derived = record.form not in SPOKEN
     held = {
         Trait.SUPERSEDED: Effect.SUPERSEDED in effects,
         Trait.DISPUTED: Effect.DISPUTED in effects,

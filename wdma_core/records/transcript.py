@@ -20,8 +20,6 @@ class Message:
 
     role: Literal["user", "assistant", "tool", "system"]
     text: str
-    digest: str
-    """Identifies the message without revealing it."""
     at: datetime
     calls: tuple[ToolCall, ...] = ()
     answers: ToolCall | None = None

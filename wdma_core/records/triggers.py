@@ -85,6 +85,9 @@ class Firing(Frozen):
     when: Condition
     memory_id: str | None
     user: str
+    author: str | None = None
+    """The agent that added the trigger."""
+    project: str | None = None
     at: datetime
     depth: int
     """Its place in a chain of triggers, from 1."""

@@ -15,6 +15,8 @@ from wdma_core.storage.schema import contents as contents_table
 from wdma_core.storage.schema import documents
 
 Model = TypeVar("Model", bound=BaseModel)
+MODELS: dict[str, type[BaseModel]] = {}
+"""The type of each collection, by name."""
 
 _c = documents.c
 _JOINED = documents.join(contents_table, _c.content == contents_table.c.id)
@@ -51,6 +53,9 @@ class Collection(Generic[Model]):
     name: str
     model: type[Model]
 
+    def __post_init__(self) -> None:
+        MODELS[self.name] = self.model
+
 
 class RawDocument(NamedTuple):
     """A document of any collection, as an export holds it."""
@@ -86,13 +91,11 @@ class Documents:
         collection: Collection[Model],
         prefix: str = "",
         *,
-        after: str | None = None,
         limit: int = _NO_LIMIT,
         backwards: bool = False,
     ) -> dict[str, Model]:
-        """Return the documents whose keys start with `prefix` and sort above `after`, in key order."""
-        bounds = _range(prefix) | ({} if after is None else {"low": max(prefix, after + "\x01")})
-        return self._select(collection, _SCAN_BACK if backwards else _SCAN, limit=limit, **bounds)
+        """Return the documents whose keys start with `prefix`, in key order."""
+        return self._select(collection, _SCAN_BACK if backwards else _SCAN, limit=limit, **_range(prefix))
 
     def count(self, collection: Collection[Model], prefix: str = "") -> int:
         """Count the documents whose keys start with `prefix`."""

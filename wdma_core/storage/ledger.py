@@ -1,6 +1,5 @@
 """The ledger: the one true copy of everything, in SQLite or PostgreSQL."""
 
-import hashlib
 import json
 import secrets
 from collections.abc import Iterator
@@ -13,17 +12,13 @@ from wdma_core.errors import InvalidInputError, NotFoundError
 from wdma_core.records.scope import Owner
 from wdma_core.storage import migrations, schema, settings
 from wdma_core.storage.database import Database
+from wdma_core.storage.digests import keyed_digest
 from wdma_core.storage.location import Location, prepare_folder
 from wdma_core.storage.owners import OwnerRow, OwnerState
 from wdma_core.storage.transaction import Transaction
 from wdma_core.storage.view import Views
 
 _SECRET = "secret"
-
-
-def keyed_digest(key: str, *parts: object) -> str:
-    """Digest JSON values so that only a holder of `key` can test a guess."""
-    return hashlib.blake2b(json.dumps(parts).encode(), key=key.encode(), digest_size=16).hexdigest()
 
 
 class Ledger:

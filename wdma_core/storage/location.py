@@ -40,7 +40,7 @@ def locate(location: object) -> Location:
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise InvalidInputError(f"A store's location cannot be this {type(location).__name__}. {_EXPECTED}")
     if not (scheme := _SCHEME.match(text)):
-        folder = Path(text).expanduser().resolve()
+        folder = Path(os.path.expanduser(text)).resolve()  # noqa: PTH111 - Path.expanduser raises on "~nobody"
         return Location(sa.URL.create("sqlite", database=str(folder / LEDGER_FILE)), folder)
     if scheme[1].partition("+")[0] not in ("postgres", "postgresql"):
         raise InvalidInputError(f"A store cannot be at a {scheme[1]}:// URL. {_EXPECTED}")

@@ -1,11 +1,13 @@
 """Which transcript messages an owner's memory has taken in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from wdma_core.storage.contents import batches
+from wdma_core.storage.digests import keyed_digest
+from wdma_core.storage.owners import OwnerRow
 from wdma_core.storage.schema import messages
 
 _ROWS = sa.select(messages.c.digest, messages.c.memory).where(messages.c.owner == sa.bindparam("owner_id"))
@@ -16,22 +18,35 @@ _INSERTS = {
 }
 
 
+class Seen(NamedTuple):
+    """A message that was taken in."""
+
+    memory_id: str | None
+    """The memory that it became, if any."""
+
+
 class Messages:
     """Keyed digests of messages. They are never deleted, so a replay cannot restore what was forgotten."""
 
-    def __init__(self, connection: sa.Connection, owner: int) -> None:
+    def __init__(self, connection: sa.Connection, owner: OwnerRow) -> None:
         self._connection = connection
         self._owner = owner
 
-    def seen(self, digests: Sequence[str]) -> dict[str, str | None]:
-        """Return those that were taken in, each with the id of the memory that it became, if any."""
-        return {
-            digest: memory
-            for batch in batches(digests)
-            for digest, memory in self._connection.execute(_AMONG, {"owner_id": self._owner, "wanted": batch})
-        }
+    def seen(self, identity: object) -> Seen | None:
+        """Look up a message by the JSON value that identifies it."""
+        wanted = [keyed_digest(key, identity) for key in self._owner.state.message_keys]
+        row = self._connection.execute(_AMONG, {"owner_id": self._owner.id, "wanted": wanted}).first()
+        return Seen(row.memory) if row else None
 
-    def add(self, digest: str, memory_id: str | None) -> None:
+    def add(self, identity: object, memory_id: str | None) -> None:
         """Note a message as taken in, unless it is already."""
-        row = {"owner": self._owner, "digest": digest, "memory": memory_id}
-        self._connection.execute(_INSERTS[self._connection.dialect.name], row)
+        self.load({keyed_digest(self._owner.state.message_keys[0], identity): memory_id})
+
+    def dump(self) -> dict[str, str | None]:
+        """Return every digest, with its memory."""
+        return {row.digest: row.memory for row in self._connection.execute(_ROWS, {"owner_id": self._owner.id})}
+
+    def load(self, digests: Mapping[str, str | None]) -> None:
+        """Store what `dump` gave, keeping what is here."""
+        if rows := [{"owner": self._owner.id, "digest": digest, "memory": id} for digest, id in digests.items()]:
+            self._connection.execute(_INSERTS[self._connection.dialect.name], rows)

@@ -1,6 +1,5 @@
 """An owner's row: its counters and the head of its trace chain. Locking it serialises the owner's writes."""
 
-import secrets
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -9,6 +8,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from wdma_core.records.consent import Consent
 from wdma_core.records.learning import Development
+from wdma_core.storage.digests import new_key
 from wdma_core.storage.schema import owners
 
 _COLUMNS = (owners.c.id, owners.c.state, owners.c.upkeep_due)
@@ -22,8 +22,10 @@ class OwnerState(BaseModel):
 
     name: int | None = None
     """The content row that holds the owner's name, while anything of theirs is stored."""
-    salt: str = Field(default_factory=lambda: secrets.token_hex(16))
+    salt: str = Field(default_factory=new_key)
     """Keys the digests in traces. Erasure replaces it, after which no guess can be tested against them."""
+    message_keys: tuple[str, ...] = Field(default_factory=lambda: (new_key(),))
+    """Key the digests of messages, which outlive erasure. Those after the first came with a loaded export."""
     first_seq: int = 0
     next_seq: int = 0
     revision: int = 0

@@ -44,7 +44,7 @@ class Transaction:
         self.owner = owner
         self.memories = Memories(connection, owner)
         self.documents = Documents(connection, owner.id)
-        self.messages = Messages(connection, owner.id)
+        self.messages = Messages(connection, owner)
         self.traces = Traces(connection, owner.id)
         self._views = views
         self._dimension = dimension

@@ -48,7 +48,7 @@ def encode(work: Work, id: str, nearest: float | None, changes: Sequence[tuple[s
 
 def experience(work: Work, delta: float) -> salience.Appraisal:
     """Let this handle's agent go through one experience of salience Δ."""
-    agent = work.digest(work.scope.agent)[:12]
+    agent = work.agent_digest
     before = work.state.development.get(agent, Development())
     appraisal = salience.appraise(delta, before, work.policy.learning)
     work.state.development[agent] = salience.developed(before, appraisal, work.policy.learning)

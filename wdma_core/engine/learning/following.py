@@ -76,7 +76,7 @@ class Follower:
         verdict = reactions.reaction(message.text, answer.text) if answer and self._policy.reactions else None
         corrects = verdict is reactions.Reaction.CORRECTS
         if answer and verdict:
-            self._react(message, answer.drew_on, corrects=corrects)
+            self._react(message, answer, corrects=corrects)
         if is_idle or not (corrects or tasks.continues(task, message.text)):
             task = Task(at=message.at)
         self._task = task.but(shown=self._shown, used=frozenset(), blamed=frozenset())
@@ -86,13 +86,16 @@ class Follower:
             step = step.but(key=new_id(), depth=int(appraisal.experience(self._work, delta).depth))
         self._add(step, message)
 
-    def _react(self, message: Message, drew_on: Sequence[str], *, corrects: bool) -> None:
+    def _react(self, message: Message, answer: Step, *, corrects: bool) -> None:
         work = self._work
-        behind = {id: record.text for id, record in work.visible(drew_on).items()}
+        behind = {id: record.text for id, record in work.visible(answer.drew_on).items()}
         if not corrects:
             for id in behind:
                 outcomes.apply(work, id, Feedback.CONFIRMED)
             return
+        question = next((step.text for step in reversed(self._task.steps) if step.role == "user"), "")
+        if not reactions.only_relays(answer.text, question, behind.values()):
+            return  # the objection may be to the assistant's own reasoning, and the memory true
         for id in reactions.disputed_by(message.text, behind) - {message.memory_id}:
             calibrating.judge(work, id, held=False)
             record = work.get(id)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from wdma_core.engine.work import Work
 from wdma_core.language.terms import terms_of
-from wdma_core.records.enums import Form, Source
+from wdma_core.records.enums import SPOKEN, Source
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Expectation
 from wdma_core.retention.habits import habits
@@ -21,7 +21,7 @@ def expected(work: Work) -> list[Expectation]:
     policy = work.policy.retention
     if not policy.anticipation:
         return []
-    recent = work.tx.memories.newest_first(since=work.now - _LOOK_BACK, forms=[Form.BELIEF, Form.EPISODE])
+    recent = work.tx.memories.newest_first(since=work.now - _LOOK_BACK, forms=SPOKEN)
     records = [
         record
         for record in islice(recent, _MOST_READ)

@@ -69,8 +69,10 @@ def distil(work: Work, record: Record) -> int:
     known = [
         each for each in work.tx.memories.derived_from(other.id for other in alike).values() if each.form is Form.RULE
     ]
-    # A rule is written again only when its evidence has doubled.
-    if len(days) < max([policy.rule_days, *(2 * rule.detail["days"] for rule in known)]):
+    # A rule is written again only when its evidence has doubled, and never once it is revoked.
+    if any(rule.hold for rule in known) or len(days) < max(
+        [policy.rule_days, *(2 * rule.detail["days"] for rule in known)]
+    ):
         return 0
     work.tx.memories.delete(known)
     text = f"Keeps coming up, on {len(days)} days or more: {summaries.most_typical([m.text for m in members])}"
@@ -93,7 +95,10 @@ def rebuild(work: Work, limit: int) -> int:
     pending = work.tx.documents.due(PENDING, work.now, limit)
     work.tx.documents.delete(PENDING, *pending)
     for id, each in pending.items():
-        work.tx.memories.delete(list(work.tx.memories.many([id]).values()))
+        old = work.tx.memories.get(id)
+        if old and old.hold:
+            continue
+        work.tx.memories.delete([old] if old else [])
         sources = list(work.tx.memories.many(each.sources).values())
         if each.form is Form.SUMMARY:
             _summary(work, sources)

@@ -7,7 +7,7 @@ from wdma_core.engine import removing, standings
 from wdma_core.engine.retaining import consolidation, warmth
 from wdma_core.engine.work import Work
 from wdma_core.records.base import Frozen
-from wdma_core.records.enums import Form, Kind
+from wdma_core.records.enums import SPOKEN, Form, Kind
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Zone
 from wdma_core.retention import heat
@@ -60,7 +60,7 @@ def prunable(work: Work, records: list[Record]) -> list[Record]:
     old = [
         record
         for record in records
-        if record.kind is Kind.EPISODIC and record.form in (Form.BELIEF, Form.EPISODE) and not record.parent
+        if record.kind is Kind.EPISODIC and record.form in SPOKEN and not record.parent
         if work.now - record.at >= timedelta(days=policy.prune_after_days)
         if not any(
             p.retention.used_at or p.retention.pinned or p.retention.critical or p.revision.replaced
@@ -79,11 +79,7 @@ def prunable(work: Work, records: list[Record]) -> list[Record]:
 
 def _compact(work: Work, records: list[Record]) -> dict[str, int]:
     cutoff = work.now - timedelta(days=work.policy.retention.short_term_days)
-    aged = [
-        r
-        for r in records
-        if not r.retention.compacted and r.said[0] <= cutoff and r.form in (Form.BELIEF, Form.EPISODE)
-    ]
+    aged = [r for r in records if not r.retention.compacted and r.said[0] <= cutoff and r.form in SPOKEN]
     if not aged:
         return {}
     aged = [work.tx.memories.save(record.but(retention=record.retention.but(compacted=True))) for record in aged]

@@ -7,13 +7,12 @@ from itertools import islice
 from wdma_core.engine import standings
 from wdma_core.engine.retaining import warmth
 from wdma_core.engine.work import Work
-from wdma_core.records.enums import Form
+from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Heat, Regime, Tier
 from wdma_core.retention import heat
 
 FOCUS = (Tier.SENSORY, Tier.WORKING)
-_SPOKEN = (Form.BELIEF, Form.EPISODE)
 _FORMS = {Tier.EPISODIC: [Form.SUMMARY], Tier.LONG_TERM: [Form.BELIEF, Form.RULE, Form.LESSON, Form.PLAYBOOK]}
 _FOCUS_READ = 64
 
@@ -25,7 +24,7 @@ def focused(work: Work, tier: Tier | None) -> Iterator[Record]:
 
 def forms_of(tier: Tier) -> Sequence[Form]:
     """Return the forms that a tier can hold."""
-    return _FORMS.get(tier, _SPOKEN)
+    return _FORMS.get(tier, SPOKEN)
 
 
 def settled(work: Work, tier: Tier, records: Iterable[Record]) -> Iterator[Record]:
@@ -56,7 +55,7 @@ def _in_focus(work: Work) -> dict[str, Tier]:
     """What was said a moment ago, and the few memories most lately said or used."""
     policy = work.policy.retention
     since = work.now - timedelta(minutes=policy.working_minutes)
-    said = islice(work.tx.memories.newest_first(since=since, forms=_SPOKEN), _FOCUS_READ)
+    said = islice(work.tx.memories.newest_first(since=since, forms=SPOKEN), _FOCUS_READ)
     records = {
         r.id: r for r in (*said, *work.tx.memories.many(work.state.used).values()) if work.can_read(r) and not r.parent
     }
@@ -73,7 +72,7 @@ def _touched(record: Record) -> datetime:
 
 
 def _settled_tier(work: Work, record: Record) -> Tier | None:
-    if record.form not in _SPOKEN:
+    if record.form not in SPOKEN:
         return next((tier for tier, forms in _FORMS.items() if record.form in forms), None)
     if not record.retention.compacted:
         return Tier.SHORT_TERM

@@ -44,7 +44,7 @@ def fire(work: Work, trigger_id: str, memory_id: str | None, depth: int, cut: st
     user = work.scope.owner.name
     firing = Firing(
         id=new_id(), trigger_id=trigger.id, when=trigger.when, memory_id=memory_id, user=user, at=work.now, depth=depth
-    )
+    ).but(author=trigger.author, project=trigger.project)
     work.trace("trigger", trigger=trigger.id, condition=trigger.when, memory=memory_id, depth=depth, cut=bool(cut))
     documents.put(filing.FIRINGS, key, firing.but(error=cut or actions.perform(work, trigger, memory_id, key)))
     if not cut and (trigger.repeat or trigger.every):

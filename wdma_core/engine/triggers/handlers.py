@@ -51,16 +51,17 @@ def _claim(access: Access) -> list[tuple[str, Call, Firing]]:
 def _call(access: Access, key: str, call: Call, firing: Firing) -> str | None:
     handler = access.runtime.handlers.get(call.handler)
     problem = None if handler else f"No handler named {call.handler!r} is registered; the call waits for one."
+    detail = ""  # an error's message may quote a memory, so it is reported and not stored
     try:
         if handler:
             handler(firing.but(error=None))
     except Exception as error:  # noqa: BLE001 - the caller's handler may raise anything
-        problem = f"The handler {call.handler!r} raised {type(error).__name__}: {error}"
+        problem, detail = f"The handler {call.handler!r} raised {type(error).__name__}", f": {error}"
         logger.warning("The handler %r raised %s.", call.handler, type(error).__name__)
     with access.runtime.ledger.writing(access.scope.owner) as tx:
         work, policy = Work(access, tx), access.policy.retention
         if tx.documents.get(CALLS, key) is None:  # erased meanwhile
-            return problem
+            return problem and problem + detail
         tx.documents.put(FIRINGS, call.firing_key, firing.but(error=problem))
         if handler and (problem is None or call.attempts + 1 >= policy.handler_attempts):
             tx.documents.delete(CALLS, key)
@@ -68,4 +69,4 @@ def _call(access: Access, key: str, call: Call, firing: Firing) -> str | None:
             again = work.now + timedelta(seconds=policy.handler_retry_seconds * 2**call.attempts)
             tx.documents.put(CALLS, key, call.but(attempts=call.attempts + 1), due=again)
             work.schedule_upkeep(again)
-    return problem
+    return problem and problem + detail
