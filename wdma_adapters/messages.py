@@ -9,6 +9,9 @@ from pydantic_core import to_jsonable_python
 Message: TypeAlias = dict[str, Any]
 ToolStatus: TypeAlias = Literal["success", "error", "refused"]
 
+LONGEST_QUERY = 100_000
+_LONGEST_TEXT = 1_000_000
+
 
 def jsonable(value: object) -> Any:
     """Return `value` as JSON data. What JSON cannot hold becomes its `str`."""
@@ -22,7 +25,11 @@ def as_text(value: object) -> str:
 
 def tool_call(call_id: str | None, name: str | None, arguments: object) -> dict[str, Any]:
     """Build one entry of an assistant message's `tool_calls`."""
-    return {"id": call_id or "", "type": "function", "function": {"name": name or "", "arguments": as_text(arguments)}}
+    return {
+        "id": call_id or "",
+        "type": "function",
+        "function": {"name": name or "unknown", "arguments": as_text(arguments)},
+    }
 
 
 def tool_exchange(key: str, name: str, arguments: object, result: str, status: ToolStatus) -> list[Message]:
@@ -33,6 +40,20 @@ def tool_exchange(key: str, name: str, arguments: object, result: str, status: T
     ]
 
 
+def clipped(text: str, most: int = _LONGEST_TEXT) -> str:
+    """Leave out the middle of a text that memory would refuse, since its size must not cost the agent its turn."""
+    return text if len(text) <= most else f"{text[: most // 2]}\n{text[1 - most // 2 :]}"
+
+
+def within_limits(message: Message) -> Message:
+    """Clip a message's text and the arguments of its calls."""
+    calls = [
+        tool_call(call["id"], call["function"]["name"], clipped(call["function"]["arguments"]))
+        for call in message.get("tool_calls", ())
+    ]
+    return {**message, "content": clipped(message["content"])} | ({"tool_calls": calls} if calls else {})
+
+
 def error_text(error: BaseException) -> str:
     """Describe an exception. Its class often tells more than its text, as a timeout's does."""
     return f"{type(error).__name__}: {error}"
@@ -41,7 +62,7 @@ def error_text(error: BaseException) -> str:
 def replayed(messages: Iterable[Message]) -> list[Message]:
     """Mark what was said in earlier turns, so that it is learned once and never counts as said again."""
     return [
-        {"role": message["role"], "content": message["content"], "replayed": True}
+        {"role": message["role"], "content": clipped(message["content"]), "replayed": True}
         for message in messages
         if message["role"] in ("user", "assistant") and message["content"].strip()
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
-from wdma_core import IncompleteWriteError, ModelError, StorageError
+from wdma_core import IncompatibleStoreError, IncompleteWriteError, ModelError, StorageError
 
 OnOutage: TypeAlias = Literal["raise", "skip"]
 
@@ -18,6 +18,6 @@ def tolerating(on_outage: OnOutage, action: str) -> Iterator[None]:
     try:
         yield
     except (StorageError, ModelError, IncompleteWriteError) as error:
-        if on_outage == "raise":
+        if on_outage == "raise" or isinstance(error, IncompatibleStoreError):
             raise
         logger.warning("Memory is unavailable, so the agent goes on without this %s: %s", action, error)

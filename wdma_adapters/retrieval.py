@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from wdma_adapters.binding import Binding, open_memory
+from wdma_adapters.messages import LONGEST_QUERY, clipped
 from wdma_adapters.outage import tolerating
 from wdma_core import Item
 
@@ -21,7 +22,9 @@ def retrieve(binding: Binding, user: str, query: str, limit: int | None, **filte
     if not query.strip():
         return []
     with tolerating(binding.on_outage, "recall"):
-        context = open_memory(binding, user).recall(query, budget=binding.budget, limit=limit, **filters)
+        context = open_memory(binding, user).recall(
+            clipped(query, LONGEST_QUERY), budget=binding.budget, limit=limit, **filters
+        )
         return [_passage(item, context.trace_id) for item in context.items]
     return []
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from wdma_adapters.binding import Binding, open_memory
+from wdma_adapters.messages import Message
 from wdma_adapters.outage import tolerating
 
 TOOL_NAMES = ("remember_fact", "recall_memories", "forget_memory")
 
 _UNAVAILABLE = "Memory is unavailable right now."
+_DELETED = "Deleted."
 _NOTHING = "Nothing relevant is remembered."
 
 
@@ -50,11 +52,16 @@ class Toolkit:
             for item in quoted:
                 memory.forget(item.id)
             if quoted:
-                return "Deleted."
+                return _DELETED
             if context.text:
                 return f"Nothing was deleted. Quote one of these exactly, without its date or label:\n{context.text}"
             return f"Nothing was deleted. {_NOTHING}"
         return _UNAVAILABLE
+
+
+def tells_of_deletion(message: Message) -> bool:
+    """Tell whether a message is the result of a `forget_memory` that deleted something."""
+    return message.get("name") == Toolkit.forget_memory.__name__ and message["content"] == _DELETED
 
 
 def _plain(text: str) -> str:

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from uuid import uuid4
 
 from wdma_adapters.binding import Binding, open_memory
-from wdma_adapters.messages import Message, replayed
+from wdma_adapters.messages import LONGEST_QUERY, Message, clipped, is_answer, replayed, within_limits
 from wdma_adapters.outage import OnOutage, tolerating
-from wdma_adapters.toolkit import TOOL_NAMES
+from wdma_adapters.toolkit import TOOL_NAMES, tells_of_deletion
+from wdma_core import NotFoundError
 
 # A smaller budget could not hold the delimiters and one short memory.
 _SMALLEST_BUDGET = 20
@@ -58,7 +60,7 @@ class Turn:
             return ""
         with tolerating(self._binding.on_outage, "recall"):
             memory = open_memory(self._binding, self._user, self._session)
-            context = memory.recall(self.question, budget=budget, exclude=self._question_ids)
+            context = memory.recall(clipped(self.question, LONGEST_QUERY), budget=budget, exclude=self._question_ids)
             self._trace_ids = [context.trace_id]
             return context.text
         return ""
@@ -75,11 +77,17 @@ class Turn:
 
     def _store(self, on_outage: OnOutage, recalled: Sequence[str]) -> None:
         question = {"id": self.key, "role": "user", "content": self.question}
-        messages = [question, *_worth_learning(list(self._replies.values()))]
+        replies = list(self._replies.values())
+        messages = [within_limits(message) for message in (question, *_worth_learning(replies))]
         with tolerating(on_outage, "write"):
             memory = open_memory(self._binding, self._user, self._session)
-            receipt = memory.remember_messages(messages, session=self._session, recalled=recalled)[0]
-            self._question_ids = [receipt.id] if receipt.id else []
+            receipts = memory.remember_messages(messages, session=self._session, recalled=recalled)
+            self._question_ids = [receipts[0].id] if receipts[0].id else []
+            if any(map(tells_of_deletion, replies)) and is_answer(replies[-1]):
+                # "Forget that my cat is Miso" and its answer would keep what was deleted.
+                for id in filter(None, (receipts[0].id, receipts[-1].id)):
+                    with suppress(NotFoundError):  # the answer may have gone with the question
+                        memory.forget(id)
 
 
 def learn_earlier(binding: Binding, user: str, session: str | None, messages: Iterable[Message]) -> None:

@@ -161,3 +161,12 @@ async def test_runs_at_the_same_time_keep_their_tool_results_apart(store, user):
         assert [item.text for item in store.memory(user=f"{user}/{n}").list() if item.source == "tool"] == [
             f"Paid {n}."
         ]
+
+
+def test_a_copy_for_another_user_or_session_has_its_own_chat(store, user):
+    first = WdmaMemory(store=store, user=user, session="a")
+    first.chat_memory.add_user_message("My door code is 4417.")
+    assert first.model_copy(update={"user": f"{user}2"}).chat_memory.messages == []
+    assert len(first.chat_memory.messages) == 1
+    first.session = "b"
+    assert first.chat_memory.messages == []

@@ -61,3 +61,12 @@ def test_namespaces_can_map_to_users_and_deletion_is_real(timed):
     assert "thistledown" in timed.memory(user="ana").recall("safe word").text
     timed.memory(user="ana").erase()
     assert store.list_namespaces() == []
+
+
+def test_other_namespaces_of_a_user_do_not_crowd_out_a_search(store):
+    user = "paddler"
+    graph_store = WdmaStore(store, user=lambda namespace: namespace[1])
+    graph_store.put(("notes", user), "k", {"text": "The kayak hangs in the shed."})
+    for n in range(40):
+        graph_store.put(("other", user), str(n), {"text": f"Where is the kayak? Kayak {n} is at the kayak club."})
+    assert [item.key for item in graph_store.search(("notes", user), query="Where is the kayak?", limit=1)] == ["k"]

@@ -99,7 +99,7 @@ async def test_a_context_used_for_a_second_user_is_refused(store, user, chat, me
     agent = FunctionAgent(llm=ScriptedLLM())
     context = Context(agent)
     await agent.run("Hi.", memory=chat, ctx=context)
-    with pytest.raises(InvalidInputError, match="Context of their own"):
+    with pytest.raises(InvalidInputError, match="another user"):
         await agent.run("My door code is 4417.", memory=WdmaMemory(store=store, user=f"{user}2"), ctx=context)
     assert "4417" not in str(memory.list()) + str(chat.get_all())
 
@@ -223,3 +223,18 @@ async def test_a_block_learns_each_turn_once_while_old_messages_are_flushed(stor
     assert len(await stock.aget()) < 10
     assert "Berlin has fine parks." in [item.text for item in memory.list()]
     assert "I live in Berlin." not in memory.recall("Where do I live?").text
+
+
+async def test_a_context_used_for_another_named_session_is_refused(store, user):
+    agent = FunctionAgent(llm=ScriptedLLM())
+    context = Context(agent)
+    await agent.run("Hi.", memory=WdmaMemory(store=store, user=user, session="a"), ctx=context)
+    await agent.run("Hi again.", memory=WdmaMemory(store=store, user=user), ctx=context)
+    with pytest.raises(InvalidInputError, match="another session"):
+        await agent.run("Hi.", memory=WdmaMemory(store=store, user=user, session="b"), ctx=context)
+
+
+async def test_a_block_does_not_take_a_made_up_session_for_its_user(store):
+    stock = Memory.from_defaults(memory_blocks=[WdmaMemoryBlock(store=store)])
+    with pytest.raises(InvalidInputError, match="has no user"):
+        await stock.aget(input="Where do I live?")

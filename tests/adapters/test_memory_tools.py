@@ -13,7 +13,7 @@ def call(request, store, user):
     package, name = request.param
     way(name, store)  # skips when the framework is missing
     agent = way(name, store, import_module(f"wdma_adapters.{package}").memory_tools(store, user))
-    return lambda tool, **arguments: agent.ask(user, "Go ahead.", [(tool, arguments)]).prompts[-1][-1]
+    return lambda tool, asking="Go ahead.", **arguments: agent.ask(user, asking, [(tool, arguments)]).prompts[-1][-1]
 
 
 def test_a_note_has_the_assistants_trust_and_does_not_displace_the_user(call, memory):
@@ -48,3 +48,9 @@ def test_langchain_tools_without_a_user_take_the_runs(store, user, memory):
     tools = import_module("wdma_adapters.langchain").memory_tools(store)
     way("middleware", store, tools).ask(user, "Go ahead.", [("remember_fact", {"text": "The user likes figs."})])
     assert "The user likes figs." in [item.text for item in memory.list()]
+
+
+def test_the_request_to_forget_does_not_keep_what_it_names(call, memory):
+    memory.remember("My cat is called Miso.")
+    assert call("forget_memory", "Please forget about Miso, my cat.", text="My cat is called Miso.") == "Deleted."
+    assert "Miso" not in str(memory.list())

@@ -64,8 +64,13 @@ class WdmaMemory(Binding, BaseMemory):
         elif settings.get("chat_memory") is not None:
             raise InvalidInputError("All users would share this chat_memory. Pass user=... with it, or leave it out.")
         super().__init__(**settings)
-        if self.user is not None and self.chat_memory is None:
-            self.chat_memory = StoredChatHistory(self._history(self.user))
+
+    def __getattribute__(self, name: str) -> Any:
+        """Find the stored chat by the present user and session, so that a copy for another user never gets this one."""
+        value = super().__getattribute__(name)
+        if name == "chat_memory" and value is None and self.user is not None:
+            return StoredChatHistory(self._history(self.user))
+        return value
 
     @property
     def memory_variables(self) -> list[str]:

@@ -2,9 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
-from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
+from langchain_core.messages import (
+    AIMessage,
+    AnyMessage,
+    BaseMessage,
+    HumanMessage,
+    ToolCall,
+    ToolMessage,
+    convert_to_messages,
+)
 from langchain_core.runnables.config import ensure_config
 
 from wdma_adapters.binding import DEFAULT_BUDGET, Binding
@@ -57,6 +66,7 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
         self._binding = Binding(store=store, agent=agent, project=project, budget=budget, on_outage=on_outage)
         self._user = None if user is None else current_user(user)
         self._turns: Recent[Turn] = Recent()
+        self._known_threads: Recent[bool] = Recent()
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -84,7 +94,7 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
             self._record_error(request, error)
             raise
         self._record_last_reply(request, reply)
-        return reply
+        return _attributed(reply)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolReply]]
@@ -98,7 +108,7 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
             await asyncio.to_thread(self._record_error, request, error)
             raise
         await asyncio.to_thread(self._record_last_reply, request, reply)
-        return reply
+        return _attributed(reply)
 
     def _with_memory(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
         messages = request.state["messages"]
@@ -110,10 +120,20 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
             self._turns.pop(_key(user, thread, messages[position]))
         turn = self._turn(messages, position)
         if turn.is_new:
-            turn.begin([to_neutral(message) for message in _unseen_before(messages[:position], thread)])
+            turn.begin([to_neutral(message) for message in self._unseen_before(messages[:position], user, thread)])
         context = turn.context()
         turn.record(_agent_messages(turn, messages[position + 1 :]))
         return request.override(messages=_beside_question(request.messages, context)) if context else request
+
+    def _unseen_before(self, messages: Sequence[BaseMessage], user: str, thread: str | None) -> list[BaseMessage]:
+        """A thread may be older than its memory, so it is offered whole once. Later turns come through here."""
+        if thread is not None and self._known_threads.pop((user, thread)):
+            answered = next(
+                (n for n in reversed(range(len(messages))) if not isinstance(messages[n], HumanMessage)), -1
+            )
+            messages = messages[answered + 1 :]
+        self._known_threads.put((user, thread), True)
+        return [message for message in messages if _is_typed_by_user(message) or isinstance(message, AIMessage)]
 
     def _record_answer(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> None:
         last = response.result[-1] if response.result else None
@@ -167,16 +187,22 @@ def _is_typed_by_user(message: BaseMessage) -> bool:
     return isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs
 
 
+def _attributed(reply: ToolReply) -> ToolReply:
+    """Label the human messages that a tool adds to the state, as LangChain labels its own. One with an id is old."""
+    if not (isinstance(reply, Command) and isinstance(reply.update, dict) and reply.update.get("messages")):
+        return reply
+    added = reply.update["messages"]
+    messages = [
+        message.model_copy(update={"additional_kwargs": {**message.additional_kwargs, "lc_source": "tool"}})
+        if _is_typed_by_user(message) and not message.id
+        else message
+        for message in convert_to_messages(added if isinstance(added, list) else [added])
+    ]
+    return replace(reply, update={**reply.update, "messages": messages})
+
+
 def _question_position(messages: Sequence[BaseMessage]) -> int | None:
     return next((n for n in reversed(range(len(messages))) if _is_typed_by_user(messages[n])), None)
-
-
-def _unseen_before(messages: Sequence[BaseMessage], thread: str | None) -> list[BaseMessage]:
-    """A thread's answered turns came through here already. Learning them again would undo an `erase`."""
-    if thread is not None:
-        answered = next((n for n in reversed(range(len(messages))) if not isinstance(messages[n], HumanMessage)), -1)
-        messages = messages[answered + 1 :]
-    return [message for message in messages if _is_typed_by_user(message) or isinstance(message, AIMessage)]
 
 
 def _beside_question(messages: Sequence[AnyMessage], context: str) -> list[Any]:

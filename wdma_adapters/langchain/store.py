@@ -49,9 +49,12 @@ class WdmaStore(BaseStore):
             if op.value is None:
                 values.delete(self._user(op.namespace), op.namespace, op.key)
             else:
-                values.put(
-                    self._user(op.namespace), op.namespace, op.key, op.value, text=_text(op), source=self._source
-                )
+                about: dict[str, Any] = {
+                    "text": _text(op),
+                    "source": self._source,
+                    "metadata": {_tag(op.namespace): True},
+                }
+                values.put(self._user(op.namespace), op.namespace, op.key, op.value, **about)
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
@@ -78,11 +81,20 @@ class WdmaStore(BaseStore):
         if op.query and op.query.strip():
             budget = _TOKENS_PER_RESULT * (op.offset + op.limit + len(everything) - len(found))
             for user in {value.user for value in found}:
-                for item in reversed(store.memory(user=user).recall(op.query, budget=min(budget, 100_000)).items):
+                where = {
+                    "$or": [{tag: True} for tag in {_tag(value.namespace) for value in found if value.user == user}]
+                }
+                context = store.memory(user=user).recall(op.query, budget=min(budget, 100_000), where=where)
+                for item in reversed(context.items):
                     scores[item.parent or item.id] = item.influence
             found = sorted((value for value in found if value.memory_id in scores), key=lambda v: -scores[v.memory_id])
         page = found[op.offset : op.offset + op.limit]
         return [SearchItem(**value.model_dump(include=_FIELDS), score=scores.get(value.memory_id)) for value in page]
+
+
+def _tag(namespace: tuple[str, ...]) -> str:
+    """A metadata key for each namespace, since two of them can share one memory. No label holds a dot."""
+    return f"namespace:{'.'.join(namespace)}"
 
 
 def _text(op: PutOp) -> str:

@@ -1,6 +1,7 @@
 """Long-term memory as a block of LlamaIndex's stock `Memory`."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,9 @@ from wdma_adapters.llamaindex.convert import spoken, template_safe, to_neutral
 from wdma_adapters.messages import Message, is_answer, question_position
 from wdma_adapters.recent import Recent
 from wdma_adapters.turn import Turn, learn_earlier
+from wdma_core import InvalidInputError
+
+_INVENTED = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @dataclass
@@ -49,6 +53,11 @@ class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
         return any(isinstance(block, WdmaMemoryBlock) and block._chats is self._chats for block in blocks)
 
     def _user_of(self, session: str | None) -> str:
+        if self.user is None and session and _INVENTED.fullmatch(session):
+            raise InvalidInputError(
+                "WdmaMemoryBlock has no user, and the session_id looks like one that Memory made up for this chat. "
+                "Pass user=..., or user=lambda session_id: session_id if it does name the user."
+            )
         user = self.user if self.user is not None else session
         if callable(user):
             user = user(session) if session else None

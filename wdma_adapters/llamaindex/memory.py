@@ -86,7 +86,7 @@ class WdmaMemory(Binding, BaseMemory):
         if llm is not None and settings.get("token_limit") is None:
             settings["token_limit"] = int(llm.metadata.context_window * _SHARE_OF_WINDOW)
         memory = cls(store=store, user=user, **settings)
-        if chat_history:
+        if chat_history is not None:
             memory.set(list(chat_history))
         return memory
 
@@ -137,11 +137,14 @@ class WdmaMemory(Binding, BaseMemory):
     async def _agent_results(self) -> ToolResults:
         results = await running_tool_results(self._is_same_chat)
         passed = memory_passed_to_run() if results is not None else None
-        if isinstance(passed, WdmaMemory) and passed.user != self.user:
-            raise InvalidInputError(
-                "This Context already holds another user's memory, and the agent would use that in place of the "
-                "one you passed. Give each user a Context of their own."
-            )
+        if isinstance(passed, WdmaMemory):
+            # An unnamed session is new in each object, and the Context's chat goes on.
+            for name in ("user", "agent", "project", *{"session"} & passed.model_fields_set):
+                if getattr(passed, name) != getattr(self, name):
+                    raise InvalidInputError(
+                        f"This Context already holds another {name}'s memory, and the agent would use that in place "
+                        f"of the one you passed. Give each {name} a Context of its own."
+                    )
         return results
 
     def _is_same_chat(self, other: object) -> bool:
