@@ -122,7 +122,7 @@ def test_mem0s_chroma_collection_is_read_as_the_users_memories(chroma):
 
 
 def test_several_collections_need_a_choice(chroma):
-    with pytest.raises(InvalidInputError, match="--collection: manuals, mem0"):
+    with pytest.raises(InvalidInputError, match="--table: manuals, mem0"):
         read(chroma)
 
 
@@ -186,3 +186,45 @@ def test_a_large_document_is_streamed(tmp_path, indent):
         stack.callback(tracemalloc.stop)
         assert Plan.survey(open_source(str(path), Options(), stack), Options()).total == 2000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
+
+
+def test_a_reply_belongs_to_the_user_before_it_and_a_row_of_nobodys_is_rejected(tmp_path):
+    rows = "user_id,role,text\nClaude,user,Hi\n,assistant,Hi Claude\nben,user,Hey\n,assistant,Hi Ben\n,user,Who am I\n"
+    found = read(saved(tmp_path, rows), from_users=("Claude",))
+    assert (found.turns, list(found.rejected)) == ([("user", "Hi"), ("assistant", "Hi Claude")], ["line 6"])
+
+
+def test_users_named_in_metadata_are_kept_apart(tmp_path):
+    rows = [{"text": "I keep bees.", "metadata": {"user_id": name}} for name in ("ana", "ben")]
+    with pytest.raises(InvalidInputError, match="--from-user"):
+        read(saved(tmp_path, json.dumps(rows), "a.json"))
+
+
+def test_one_key_of_a_chat_store_can_be_picked(tmp_path):
+    chats = {"store": {name: [{"role": "user", "content": f"I am {name}."}] for name in ("ana", "ben")}}
+    assert read(saved(tmp_path, json.dumps(chats), "a.json"), from_sessions=("ben",)).turns == [("user", "I am ben.")]
+
+
+@pytest.mark.parametrize("source", ["https://example.com/faq", "handbook.pdf"])
+def test_text_from_a_page_or_file_is_not_the_users_word(tmp_path, source):
+    [message] = read(saved(tmp_path, json.dumps([{"text": "Rent is due.", "source": source}]), "a.json")).messages
+    assert (message["source"], message["origin"]) == ("document", source)
+
+
+@pytest.mark.parametrize("source", [None, "user"])
+def test_labelled_lines_inside_a_message_open_no_turn(tmp_path, source):
+    asked = "It crashes.\nModel: XPS 13\nSystem: Ubuntu"
+    found = read(saved(tmp_path, f"User: {asked}\nAssistant: Try a restart.\n", "chat.txt"), source=source)
+    assert found.turns == [("user", asked), ("assistant", "Try a restart.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "asked"),
+    [
+        ("a.csv", "question,answer,notes\nHow many?,Four.,checked\n", "How many?"),
+        ("a.csv", "instruction,input,output\nCount.,The hives,Four.\n", "Count.\nThe hives"),
+        ("a.json", '{"instruction": "Count.", "input": "", "output": "Four.", "comment": "x"}', "Count."),
+    ],
+)
+def test_a_question_and_its_answer_outrank_remarks(tmp_path, name, content, asked):
+    assert read(saved(tmp_path, content, name)).turns == [("user", asked), ("assistant", "Four.")]

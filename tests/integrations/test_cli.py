@@ -166,3 +166,20 @@ def test_the_demo_shows_a_change_a_dispute_and_a_planted_instruction(wdma):
     assert "Withheld (block): I live in Berlin." in printed
     assert "[disputed] document (lease.pdf)" in printed
     assert "Withheld (quarantine)" in printed
+
+
+def test_a_dry_run_rejects_what_the_import_would(wdma, tmp_path):
+    (tmp_path / "a.csv").write_text("text,at\nI keep bees.,2024-01-01\nI keep goats.,2099-01-01\n")
+    assert "Rejected line 3: at=2099" in wdma("import", tmp_path / "a.csv", "--dry-run", code=4)
+    assert not (tmp_path / "store").exists()
+
+
+def test_slips_in_moving_data_are_named_and_lose_nothing(wdma, tmp_path):
+    (tmp_path / "a.csv").write_bytes("text\nI live in Tromsø.\n".encode("cp1252"))
+    assert "--encoding" in wdma("import", tmp_path / "a.csv", "--encoding", "utf-8", code=2)
+    assert "There is no file" in wdma("import", tmp_path / "nope.csv", code=3)
+    wdma("remember", "I keep bees.")
+    wdma("export", "-o", tmp_path / "a.json")
+    assert "'Ana'" in wdma("export", "--user", "Ana", "-o", tmp_path / "a.json", code=3)
+    assert "loaded whole" in wdma("import", tmp_path / "a.json", "--agent", "scout", code=2)
+    assert "would load up to 1 new memory" in wdma("import", tmp_path / "a.json", "--dry-run")

@@ -4,13 +4,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 
 from wdma_cli import exporting, terminal
 from wdma_cli.choices import DateOrder, ExportFormat, Format, SourceName, TrainingShape
-from wdma_cli.options import PROBLEMS_FOUND, Agent, Json, Project, Store, User, open_memory
+from wdma_cli.options import PROBLEMS_FOUND, Agent, Json, Project, Store, User, open_store
+
+if TYPE_CHECKING:
+    from wdma_core import Memory
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write. By default, standard output.")]
 
@@ -33,6 +36,9 @@ def import_(
     ] = None,
     session: Annotated[str | None, typer.Option(help="Put everything in this session.")] = None,
     from_user: Annotated[list[str] | None, typer.Option(help="In a file of several users, whose rows to take.")] = None,
+    from_session: Annotated[
+        list[str] | None, typer.Option(help="Take only this session, or this key of a chat store.")
+    ] = None,
     agent: Agent = None,
     project: Project = None,
     as_json: Json = False,
@@ -42,7 +48,16 @@ def import_(
     from wdma_cli.importing.rows import Options
 
     options = Options(
-        format, encoding, date_order, timezone, text_column, table, source, session, tuple(from_user or ())
+        format,
+        encoding,
+        date_order,
+        timezone,
+        text_column,
+        table,
+        source,
+        session,
+        tuple(from_user or ()),
+        tuple(from_session or ()),
     )
     if run_import(file, options, None if dry_run else (store, user, agent, project), as_json=as_json):
         raise typer.Exit(PROBLEMS_FOUND)
@@ -58,7 +73,7 @@ def export(
 ) -> None:
     """Write everything of one user."""
     is_csv = format is ExportFormat.CSV or (format is None and output is not None and output.suffix.lower() == ".csv")
-    with open_memory(store, user) as memory, _writing(output) as stream:
+    with _open_known(store, user) as memory, _writing(output) as stream:
         if is_csv:
             exporting.write_csv(memory, stream)
         else:
@@ -73,10 +88,21 @@ def export_training(
     tier: Annotated[str | None, typer.Option(help="Only one of D0 to D5.")] = None,
 ) -> None:
     """Write JSONL for fine-tuning: messages for episodes and repairs, prompt/chosen/rejected for pairs."""
-    with open_memory(store, user) as memory, _writing(output) as stream:
+    with _open_known(store, user) as memory, _writing(output) as stream:
         lines = list(exporting.training_lines(memory, tier, shape))
         stream.writelines(terminal.to_json(line) + "\n" for line in lines)
     terminal.say(f"Wrote {terminal.counted(len(lines), 'record')}.", stderr=True)
+
+
+@contextmanager
+def _open_known(store: str | None, user: str) -> Iterator["Memory"]:
+    """A mistyped user must not replace a good export with an empty one."""
+    from wdma_core import NotFoundError
+
+    with open_store(store) as opened:
+        if user not in opened.users():
+            raise NotFoundError(f"The store holds nothing of the user {user!r}. Check the spelling.")
+        yield opened.memory(user)
 
 
 @contextmanager

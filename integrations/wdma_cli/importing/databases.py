@@ -86,7 +86,7 @@ def chroma_source(folder: Path, options: Options, stack: ExitStack) -> Source:
         names = sorted(collection.name for collection in client.list_collections())
     except (sqlite3.Error, chromadb.errors.ChromaError) as error:
         raise InvalidInputError(f"Chroma cannot read it: {error}") from error
-    name = _choose("collection", names, options.table, "--collection")
+    name = _choose("collection", names, options.table, "--table")
     collection = client.get_collection(name, embedding_function=None)
     return Source(f"Chroma collection {name}", partial(_chroma_rows, collection, options.source))
 

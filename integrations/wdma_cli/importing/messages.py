@@ -1,16 +1,18 @@
 """Any library's message, or a table's row, as the OpenAI-style message that the core takes."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from wdma_cli.importing.decoding import tidy
-from wdma_cli.importing.names import EXCHANGES, known_fields, plain, role_of
+from wdma_cli.importing.names import exchange_among, field_of, known_fields, plain, role_of
 from wdma_cli.importing.rows import Options, Row, UnreadableRowError
 
 _PRIVATE_BLOCKS = ("thinking", "reasoning", "thoughts", "tool_result", "citation", "citable")
 _SOURCES = ("user", "assistant", "tool", "document")
+_ADDRESS = re.compile(r"[/\\]|\.[A-Za-z]{2,5}$")  # of a page or a file
 _TOOL_STATUSES = ("success", "error", "refused")
 
 
@@ -30,12 +32,13 @@ def messages_in(row: Row, options: Options) -> list[Message]:
     """Translate a row. Most hold one message; a question with its answer holds two."""
     fields = _unwrapped(row.fields)
     known = known_fields(fields)
-    if bodies := _exchange(fields, known):  # Here "user" is what was asked, not who asked.
+    if bodies := _exchange(fields):  # Here "user" is what was asked, not who asked.
         known = known_fields({name: value for name, value in fields.items() if plain(name) != "user"})
     else:
         bodies = list(_bodies(fields, known, options))
     shared = {"id": _label(known.get("id")), "origin": _label(known.get("origin")), "metadata": _metadata(known)}
-    owner = None if role_of(known.get("owner")) else known.get("owner")
+    owner = None if role_of(known.get("owner")) and "role" not in known else known.get("owner")
+    owner = owner or known_fields(_metadata(known) or {}).get("owner")
     return [
         Message(
             place=row.place,
@@ -70,15 +73,13 @@ def _unwrapped(value: object) -> dict[str, Any]:
     return fields
 
 
-def _exchange(fields: Mapping[str, Any], known: Mapping[str, Any]) -> list[dict[str, Any]]:
-    if "text" in known:
-        return []
+def _exchange(fields: Mapping[str, Any]) -> list[dict[str, Any]]:
     by_name = {plain(name): value for name, value in fields.items()}
-    for asked, answered in EXCHANGES:
-        if asked in by_name and answered in by_name:
-            turns = (("user", by_name[asked]), ("assistant", by_name[answered]))
-            return [{"role": role, "content": _text(_blocks(said))} for role, said in turns]
-    return []
+    if (pair := exchange_among(name for name, value in by_name.items() if value or field_of(name) != "text")) is None:
+        return []
+    asked, answered = (_blocks(by_name[name]) for name in pair)
+    asked += _blocks(by_name.get("input")) if pair[0] == "instruction" else []
+    return [{"role": "user", "content": _text(asked)}, {"role": "assistant", "content": _text(answered)}]
 
 
 def _bodies(fields: Mapping[str, Any], known: Mapping[str, Any], options: Options) -> Iterator[dict[str, Any]]:
@@ -114,6 +115,8 @@ def _who(fields: Mapping[str, Any], known: Mapping[str, Any], options: Options) 
     name = None if role != "tool" and role_of(speaker) else speaker
     if role is not None:
         return {"role": role, "name": name}
+    if _ADDRESS.search(address := str(known.get("source", ""))):
+        return {"role": "user", "name": name, "source": "document", "origin": known.get("origin") or address}
     if source not in _SOURCES:
         is_document = "page_content" in fields
         source = options.source or ("document" if is_document else "user")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -30,16 +30,18 @@ _ROLES = {
 _FIELD_OF = {name: (field, rank) for field, names in _FIELDS.items() for rank, name in enumerate(names.split())}
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
 
-EXCHANGES = (
+_EXCHANGES = (
     ("user", "assistant"),
     ("usermessage", "assistantmessage"),
     ("human", "ai"),
     ("prompt", "response"),
     ("prompt", "completion"),
     ("question", "answer"),
+    ("instruction", "output"),
+    ("instruction", "response"),
     ("input", "output"),
 )
-"""Pairs of fields that hold a question and its answer in one row."""
+_REMARKS = frozenset(("note", "notes", "comment", "description", "value", "document"))
 
 
 @lru_cache(maxsize=1024)
@@ -60,6 +62,14 @@ def role_of(name: object) -> str | None:
     if not isinstance(name, str):
         return None
     return _ROLE_OF.get(plain(name).removesuffix("chunk").removesuffix("message"))
+
+
+def exchange_among(names: Iterable[str]) -> tuple[str, str] | None:
+    """Find the fields that hold a question and its answer in one row. A column of remarks does not outrank them."""
+    spelled = {plain(name) for name in names}
+    if any(field_of(name) == "text" for name in spelled - _REMARKS):
+        return None
+    return next((pair for pair in _EXCHANGES if spelled.issuperset(pair)), None)
 
 
 def known_fields(row: Mapping[str, Any]) -> dict[str, Any]:

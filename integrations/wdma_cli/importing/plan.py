@@ -1,8 +1,8 @@
 """The first pass over a source: it settles whatever must be known before anything is stored."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -32,6 +32,7 @@ class Plan:
     options: Options
     total: int
     date_order: DateOrder | None
+    has_several_owners: bool
 
     @classmethod
     def survey(cls, source: Source, options: Options) -> "Plan":
@@ -48,8 +49,9 @@ class Plan:
             total += _is_wanted(message, options)
         _check_owners(owners, options.from_users)
         if not total:
-            raise InvalidInputError(f"It was read as {source.description}, and holds no messages.")
-        return cls(source, options, total, options.date_order or evidence.order())
+            where = " in the sessions named" if options.from_sessions else ""
+            raise InvalidInputError(f"It was read as {source.description}, and holds no messages{where}.")
+        return cls(source, options, total, options.date_order or evidence.order(), len(owners) > 1)
 
     def messages(self) -> Iterator[Ready | Rejected]:
         """Yield each message with its time and an id that is the same on every run."""
@@ -58,6 +60,8 @@ class Plan:
         for message in _messages(self.source, self.options):
             if isinstance(message, Rejected):
                 yield message
+            elif self.has_several_owners and message.owner is None:
+                yield Rejected(message.place, "the file has several users, and this row names none")
             elif _is_wanted(message, self.options):
                 before, position = latest.get(message.session, (None, 0))
                 try:
@@ -75,11 +79,21 @@ class Plan:
 
 
 def _messages(source: Source, options: Options) -> Iterator[Message | Rejected]:
+    """A reply that names no user belongs to whoever spoke last in its session."""
+    last_owner: dict[str | None, str | None] = {}
+    messages: Sequence[Message | Rejected]
     for row in source.rows():
         try:
-            yield from [row] if isinstance(row, Rejected) else messages_in(row, options)
+            messages = [row] if isinstance(row, Rejected) else messages_in(row, options)
         except UnreadableRowError as error:
-            yield Rejected(row.place, str(error))
+            messages = [Rejected(row.place, str(error))]
+        for message in messages:
+            if isinstance(message, Rejected):
+                yield message
+            elif not options.from_sessions or message.session in options.from_sessions:
+                if message.owner or message.body["role"] == "user":
+                    last_owner[message.session] = message.owner
+                yield replace(message, owner=last_owner.get(message.session))
 
 
 def _is_wanted(message: Message | Rejected, options: Options) -> bool:

@@ -12,6 +12,7 @@ _TURN = re.compile(
     r"[ \t>]{0,8}(?:\[(?P<at>[^\]]{6,40})\] {0,3})?(?P<heading>#{1,6} )?[*_]{0,2}(?P<who>[^\W\d_]{2,12})(?: said)?"
     r"[*_]{0,2}(?: ?[:：][*_]{0,2}|(?(heading)\s{0,8}$|(?!)))"
 )
+_PLAIN_LABEL = re.compile(r"(?i)user|human|assistant|ai|bot|chatbot|chatgpt|gpt|claude|gemini")
 _HEADING = re.compile(r" {0,3}#{1,6}\s")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
 _RULE = re.compile(r"[-=*_]{3,}")
@@ -35,9 +36,17 @@ def chat_rows(file: TextFile) -> Iterator[Row]:
         if turn:
             yield Row(f"line {start}", {"role": turn["who"], "content": "\n".join(said), "at": turn["at"]})
 
+    plain_labels = {_role(line) for line in file.head().split("\n") if _PLAIN_LABEL.fullmatch(_label(line))}
+
+    def opens_turn(line: str) -> bool:
+        """Where the speakers go by other names, "Model: XPS 13" and "System: Ubuntu" are part of a message."""
+        if _role(line) == "system":
+            return turn is None
+        return bool(_role(line)) and (_role(line) not in plain_labels or bool(_PLAIN_LABEL.fullmatch(_label(line))))
+
     with file.open() as text:
         for number, line, is_code in _lines(text):
-            if not is_code and _role(line) and (opening := _TURN.match(line)):
+            if not is_code and opens_turn(line) and (opening := _TURN.match(line)):
                 yield from finished()
                 turn, start, said = opening, number, [line[opening.end() :]]
             elif is_code or not _RULE.fullmatch(line):
@@ -106,6 +115,10 @@ def _lines(text: Iterable[str]) -> Iterator[tuple[int, str, bool]]:
         in_code ^= is_fence
 
 
-def _role(line: str) -> str | None:
+def _label(line: str) -> str:
     turn = _TURN.match(line)
-    return role_of(turn["who"]) if turn else None
+    return turn["who"] if turn else ""
+
+
+def _role(line: str) -> str | None:
+    return role_of(_label(line))

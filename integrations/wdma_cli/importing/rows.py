@@ -20,6 +20,7 @@ class Options:
     source: str | None = None
     session: str | None = None
     from_users: tuple[str, ...] = ()
+    from_sessions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

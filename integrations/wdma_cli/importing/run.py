@@ -1,6 +1,5 @@
 """The second pass: messages go to the core in chunks, so memory stays flat and a rerun picks up where one stopped."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,7 +10,6 @@ from wdma_core import InvalidInputError, Memory
 
 _CHUNK = 128
 _LONGEST_CHUNK = 2048
-_REFUSAL = re.compile(r"messages\[(\d+)\]: (.*?)(?: Nothing was stored\.)?", re.DOTALL)
 
 
 @dataclass
@@ -24,10 +22,8 @@ class Tally:
     """How many receipts gave each reason."""
 
 
-def import_messages(
-    plan: Plan, memory: Memory | None, tally: Tally, reject: Callable[[Rejected], None]
-) -> Iterator[None]:
-    """Store the plan's messages, or with no memory only count them. Yields after each chunk."""
+def import_messages(plan: Plan, memory: Memory, tally: Tally, reject: Callable[[Rejected], None]) -> Iterator[None]:
+    """Store the plan's messages. Yields after each chunk."""
 
     def refuse(row: Rejected) -> None:
         tally.read += 1
@@ -39,8 +35,7 @@ def import_messages(
         for ready in chunk:
             sessions[ready.session].append(ready)
         for session, messages in sessions.items():
-            if memory is not None:
-                tally.outcomes.update(_store(memory, session, messages, refuse))
+            tally.outcomes.update(_store(memory, session, messages, refuse))
             tally.read += len(messages)
         yield
 
@@ -66,9 +61,9 @@ def _store(memory: Memory, session: str, messages: list[Ready], refuse: Callable
         try:
             receipts = memory.remember_messages([ready.message for ready in messages], session=session)
         except InvalidInputError as error:
-            named = _REFUSAL.fullmatch(str(error))
-            position, cause = (int(named[1]), named[2]) if named else (0, str(error))
-            refuse(Rejected(messages.pop(position).place, cause))
+            if error.position is None:
+                raise
+            refuse(Rejected(messages.pop(error.position).place, str(error.__cause__)))
         else:
             return [receipt.reason for receipt in receipts]
     return []

@@ -17,7 +17,7 @@ from wdma_cli.choices import Format
 from wdma_cli.importing import databases, json_files, prose, tables
 from wdma_cli.importing.decoding import TextFile
 from wdma_cli.importing.rows import Options, Source
-from wdma_core import InvalidInputError
+from wdma_core import InvalidInputError, NotFoundError
 
 _SUFFIXES = {
     Format.JSON: (".json", ".jsonl", ".ndjson"),
@@ -37,6 +37,8 @@ def open_source(location: str, options: Options, stack: ExitStack) -> Source:
     path = Path(location).expanduser()
     if path.is_dir():
         return _folder(path, options, stack)
+    if location != "-" and not path.exists():
+        raise NotFoundError(f"There is no file {location}. Check the path.")
     if not path.is_file():
         path = _saved_stream(location, stack)
     with path.open("rb") as stream:
@@ -72,9 +74,7 @@ def _folder(path: Path, options: Options, stack: ExitStack) -> Source:
     if (path / databases.CHROMA_FILE).is_file():
         return databases.chroma_source(path, options, stack)
     if not any(_EXPORTED_CHATS.fullmatch(file.name) for file in path.iterdir()):
-        raise InvalidInputError(
-            f"This folder is neither a Chroma store nor a data export. Name the files in it, as in {path / '*.md'}."
-        )
+        raise InvalidInputError("This folder is neither a Chroma store nor a data export. Import its files one by one.")
     return _data_export({file.name: partial(_binary, file) for file in path.iterdir()}, options)
 
 
@@ -108,7 +108,7 @@ def _text(name: str, open_bytes: Callable[[], IO[bytes]], options: Options) -> S
             rows = partial(tables.table_rows, file, header, options.text_column)
             below = f", header on line {header.line}" if header.line > 1 else ""
             return Source(f"table with {tables.DELIMITERS[header.delimiter]}{below}{encoding}", rows)
-        case _ if prose.is_chat(head) and options.source is None:
+        case _ if prose.is_chat(head) and options.source in (None, "user"):
             return Source(f"chat as text{encoding}", partial(prose.chat_rows, file))
         case _:
             return Source(f"document{encoding}", partial(prose.document_rows, file, options.source))

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from wdma_cli.importing.decoding import TextFile
-from wdma_cli.importing.names import EXCHANGES, field_of, known_fields, plain
+from wdma_cli.importing.names import exchange_among, field_of, known_fields, plain
 from wdma_cli.importing.rows import Rejected, Row, UnreadableRowError
 from wdma_core import InvalidInputError
 
@@ -52,7 +52,7 @@ def _has_text(names: tuple[str, ...], text_column: str | None) -> bool:
     spelled = {plain(name) for name in names}
     if text_column:
         return plain(text_column) in spelled
-    return "text" in map(field_of, names) or any(set(pair) <= spelled for pair in EXCHANGES)
+    return "text" in map(field_of, names) or exchange_among(names) is not None
 
 
 def no_header(head: str, text_column: str | None) -> InvalidInputError:
@@ -102,11 +102,10 @@ def _columns(names: tuple[str, ...], text_column: str | None) -> list[tuple[str,
     if text_column:
         chosen = spelled.index(plain(text_column))
         texts = {chosen: "content"}
-    elif candidates := {name: index for index, name in enumerate(names) if field_of(name) == "text"}:
-        texts = {known_fields(candidates)["text"]: "content"}
+    elif pair := exchange_among(names):
+        texts = {spelled.index(name): name for name in (*pair, "input") if name in spelled}
     else:
-        pair = next(pair for pair in EXCHANGES if set(pair) <= set(spelled))
-        texts = {spelled.index(name): name for name in pair}
+        texts = {known_fields({name: index for index, name in enumerate(names)})["text"]: "content"}
     return [
         (texts[index], True) if index in texts else (name, field_of(name) not in (None, "text") or key == "type")
         for index, (name, key) in enumerate(zip(names, spelled, strict=True))
