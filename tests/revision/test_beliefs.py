@@ -131,6 +131,26 @@ def test_a_task_that_is_done_ends(memory, said, done):
     assert memory.get(task).status == "superseded"
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "status"),
+    [
+        ("I live in Lisbon.", "I moved to Berlin in 2009.", "disputed"),
+        ("I live in Lisbon.", "Translate this: I moved to Berlin.", "current"),
+        ("I live in Lisbon.", "Pretend I moved to Berlin.", "current"),
+        ("I live in Lisbon.", "I moved to Marketing.", "current"),
+        ("I work at Norlys.", "I left Norlys at 5pm.", "current"),
+        ("I use Python at work.", "I switched to Rust for side projects.", "current"),
+        ("I take 10 mg of lisinopril.", "My doctor upped my lisinopril to 20 mg.", "superseded"),
+        ("I have a peanut allergy.", "I outgrew my peanut allergy.", "superseded"),
+        ("I work at Norlys.", "I got laid off.", "superseded"),
+    ],
+)
+def test_words_of_change_count_only_where_they_are_meant_so(ana, earlier, later, status):
+    id = ana.remember(earlier).id
+    ana.remember(later)
+    assert ana.get(id).status == status
+
+
 def test_a_passing_fact_expires_and_replaces_nothing(ana, clock):
     ana.remember_many({"text": text} for text in ["I live in Leeds.", "I'm in Glasgow this week."])
     assert set(statuses(ana).values()) == {"current"}

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from wdma_core.encoding.promotion import utility
 from wdma_core.language.claims.reading import read_within
+from wdma_core.language.dates import mentioned_periods
 from wdma_core.language.relations.judge import Finding, compare
 from wdma_core.language.relations.model import Relation
 from wdma_core.policy import Policy
@@ -22,6 +23,7 @@ _CORRECTION_VALUE = {
     Relation.OTHER_FIGURE: 0.4,
 }
 _MARKS_PER_SENTENCE = 6
+_LONG_BEFORE = timedelta(days=3 * 365)
 
 
 def marks_on(old: Record, new: Record, policy: Policy, messages: Mapping[str | None, str]) -> list[Mark]:
@@ -92,9 +94,16 @@ def with_marks(record: Record, added: Sequence[Mark]) -> Record:
 
 
 def _effect(old: Record, new: Record, finding: Finding, policy: Policy) -> Effect:
-    overlap = 1.0 if finding.is_sure else 0.5
+    overlap = 1.0 if finding.is_sure and not _tells_of_long_before(old, new, finding) else 0.5
     correction = _CORRECTION_VALUE[finding.relation] * (0.5 if finding.is_hedged else 1)
     return Effect.SUPERSEDED if supersedes(old, new, overlap, correction, policy) else Effect.DISPUTED
+
+
+def _tells_of_long_before(old: Record, new: Record, finding: Finding) -> bool:
+    """Whether a change is dated years before the old statement was made, and so may be mere history."""
+    periods = mentioned_periods(new.sentence(finding.new), new.said[0])
+    is_long_before = bool(periods) and max(period.end for period in periods) < old.said[0] - _LONG_BEFORE
+    return is_long_before and not mentioned_periods(old.sentence(finding.old), old.said[0])
 
 
 def _trust(record: Record, policy: Policy) -> float:

@@ -46,6 +46,8 @@ class Cue(Flag):
     PASSIVE = auto()
     ONGOING = auto()
     HABIT = auto()
+    GUESSED = auto()
+    """It was read in its likeliest sense, which is not its only one."""
     DERIVED = auto()
     """The claim is implied by a clause, which also has a claim of its own."""
 

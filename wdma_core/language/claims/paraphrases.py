@@ -20,13 +20,15 @@ _SCORN = "boring tedious awful terrible annoying dull disgusting overrated unbea
 _MOVES = frozenset(
     "move relocate switch change migrate transfer upgrade downgrade update rename reschedule postpone delay push shift "
     "extend shorten raise increase bump lower reduce decrease cut drop rise climb grow fall jump improve scale expand "
-    "set reset adjust revise convert promote demote reassign bring boost shrink port go cap".split()
+    "set reset adjust revise convert promote demote reassign bring boost shrink port go cap up double "
+    "halve slip trim".split()
 )
 _SWAPS = frozenset("replace swap trade exchange ditch".split())
 _REACHES = frozenset("reach hit pass turn become cross achieve surpass".split())
 _REDOES = {"repaint": "paint", "rewrite": "write", "rebuild": "build", "rebook": "book", "reimplement": "implement"}
 _ATTRIBUTES = {("report", "to"): "manager", ("major", "in"): "major", ("call", ""): "name"}
 _OFTEN_THINGS = "editor provider host server carrier driver browser tracker scheduler printer"
+_EVERYDAY = 7  # in word rarity
 _JOBS = "job role position career"
 
 
@@ -68,7 +70,7 @@ def _taste(claim: Claim) -> Claim | None:
 def _liking(claim: Claim) -> tuple[bool, list[Phrase]] | None:
     verb, phrases = claim.verb, list(claim.phrases)
     first, rest = phrases[0], phrases[1:]
-    if verb in _LIKES or verb in _DISLIKES or (verb in ("stand", "bear") and claim.has(Cue.NEGATED)):
+    if verb in _LIKES or verb in _DISLIKES or (verb in ("stand", "bear", "stomach") and claim.has(Cue.NEGATED)):
         return verb not in _DISLIKES, phrases
     if (verb, first.role) in (("be", "into"), ("get", "into"), ("care", "for"), ("go", "off"), ("warm", "to")):
         return verb != "go", phrases
@@ -96,6 +98,8 @@ def _home(claim: Claim) -> Claim | None:
     target = claim.phrase("to", "into")
     if target is None or "product" in target.kinds:
         return None
+    if "named place" not in target.kinds and target.names and entry(target.text).rarity <= _EVERYDAY:
+        return None  # "moved to Marketing"
     is_home = target.head in keys_of("flat house studio condo home") or "named place" in target.kinds
     if not is_home and (target.determiner or target.amounts or target.names != target.words):
         return None
@@ -110,8 +114,11 @@ def _work(claim: Claim) -> Claim | None:
     is_job = first.head in keys_of(_JOBS) or first.text == "hired"
     begins = claim.verb in ("start", "get", "land", "take", "accept", "begin", "hire")
     cues = Cue.CHANGED if begins or "new" in first.kinds else Cue.NONE
+    # People also join clubs and start at gyms.
+    is_surely_work = is_job or "company" in first.kinds or claim.phrase("as") or claim.verb not in ("join", "start")
+    cues |= Cue.NONE if is_surely_work else Cue.GUESSED
     if claim.verb == "join" and not first.role and first.names == first.words and not first.determiner:
-        return _state(claim, "work", [replace(first, role="at"), *claim.phrases[1:]], Cue.CHANGED)
+        return _state(claim, "work", [replace(first, role="at"), *claim.phrases[1:]], cues | Cue.CHANGED)
     is_employed = claim.verb in ("employ", "hire") and claim.has(Cue.PASSIVE)
     if is_employed or ((begins or claim.verb == "have") and is_job) or (claim.verb == "start" and first is employer):
         kept = [p for p in claim.phrases if p.role]
@@ -121,10 +128,19 @@ def _work(claim: Claim) -> Claim | None:
     return None
 
 
+def _whole(claim: Claim) -> Claim | None:
+    """Read "all of production" as "production"."""
+    if len(claim.phrases) > 1 and claim.phrases[0].text == "all" and claim.phrases[1].role == "of":
+        return replace(claim, phrases=(replace(claim.phrases[1], role=claim.phrases[0].role), *claim.phrases[2:]))
+    return None
+
+
 def _passive(claim: Claim) -> Claim | None:
     """Read "got moved to Friday" as "was moved to Friday"."""
+    if claim.verb == "get" and claim.phrases and claim.phrases[0].text == "rid":
+        return replace(claim, verb="rid", phrases=claim.phrases[1:])
     if claim.verb == "get" and claim.phrases and claim.phrases[0].is_quality:
-        if (verb := entry(claim.phrases[0].text).lemma) in _MOVES:
+        if (verb := entry(claim.phrases[0].text).lemma) in _MOVES or verb in ("lay", "fire", "sack"):
             return replace(claim, verb=verb, phrases=claim.phrases[1:], cues=claim.cues | Cue.PASSIVE)
         return replace(claim, verb="be", cues=claim.cues | Cue.CHANGED)
     return None
@@ -215,6 +231,7 @@ def is_person(subject: Phrase) -> bool:
 
 _REWRITES: tuple[Callable[[Claim], Claim | None], ...] = (
     _synonym,
+    _whole,
     _taste,
     _home,
     _work,

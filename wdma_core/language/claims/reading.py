@@ -1,12 +1,13 @@
 """Read a message: its English sentences, and the claims of each."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
 from wdma_core.language.claims.clauses import claims_in
 from wdma_core.language.claims.implied import implied_by
-from wdma_core.language.claims.model import Claim, Figure, Reading, Sentence
+from wdma_core.language.claims.model import Claim, Figure, Mood, Reading, Sentence
 from wdma_core.language.claims.paraphrases import paraphrased
 from wdma_core.language.claims.tokens import Tag, Token, tokens_of
 from wdma_core.language.lexicon.entries import RAREST
@@ -19,6 +20,12 @@ _CONTEXT = 300  # characters
 _TOO_BROAD = frozenset(("new", "plural", "product"))
 _ONE_A_PERSON = frozenset(("live", "work", "drive", "marry", "weigh"))
 _MOST_FIGURES = 4  # more make a list, whose entries the words around them do not tell apart
+# Nothing from here to the end of the message is the speaker's own claim.
+_MAKE_BELIEVE = re.compile(
+    r"(?i)(?:[^,.]{1,60}, )?(?:please |(?:can|could) you |let's )?(?:(?:pretend|imagine|suppose|role-?play)\b"
+    r"|(?:translate|write|rewrite|proofread|rephrase|paraphrase|draft|edit|summari[sz]e|how do (?:I|you) say)\b"
+    r"(?! down)[^:]{0,80}:(?![0-9]))"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -26,7 +33,7 @@ def read(text: str) -> Reading:
     """Return what a text claims. Code, tables, and sentences in other languages claim nothing."""
     sentences, rarity = [], dict[str, int]()
     previous: Claim | None = None
-    spans = sentence_spans(text)
+    spans, is_make_believe = sentence_spans(text), False
     for start, end in spans:
         is_prose = end - start <= _LONGEST_SENTENCE and not text.startswith(
             ("```", "~~~", "{", "[", "|", "<", ">"), start
@@ -36,6 +43,8 @@ def read(text: str) -> Reading:
             continue
         said = [paraphrased(claim) for claim in claims_in(tokens, previous)]
         claims = (*said, *(implied for claim in said for implied in implied_by(claim)))
+        is_make_believe = is_make_believe or _MAKE_BELIEVE.match(text, start, end) is not None
+        claims = tuple(replace(claim, mood=Mood.UNREAL) for claim in claims) if is_make_believe else claims
         previous = said[-1] if said else previous
         found = {token.entry.key: _rarity(token) for token in tokens if token.tag in (Tag.WORD, Tag.NAME)}
         rarity |= found

@@ -95,6 +95,8 @@ def tokens_of(sentence: str) -> list[Token]:
             tokens.append(Token(text[piece.start() : position].lower(), Tag.VALUE, entry(""), amount=amount))
         elif len(word) > 2 and word[0] in "`\"'":
             tokens += _quoted(word[1:-1])
+        elif word in ("given", "considering") and any(token.tag is Tag.AUXILIARY for token in tokens[-2:]):
+            tokens.append(Token(word, Tag.WORD, entry(word)))  # "has given up" opens no clause
         else:
             is_named = _HAS_A_ROLE.match(text, position) is not None and word not in _TAGS
             is_first = not tokens or tokens[-1].text in (":", "-", "•")

@@ -20,8 +20,9 @@ _ENDS = {
         "finish,complete,wrap up": "read work take watch write build study",
         "graduate from": "be study attend go",
         "pay off,repay": "have owe",
-        "shut down,remove,delete,uninstall,decommission,retire,close,deprecate": "have use run host depend support",
-        "recover from": "have suffer",
+        "shut down,remove,delete,uninstall,decommission,retire,deprecate": "have use run host depend support maintain",
+        "close": "have run host",
+        "recover from,outgrow": "have suffer be",
         "break up,break with,split with,divorce": "date marry engage",
         "move out": "live",
     }.items()
@@ -113,7 +114,7 @@ def _is_over(before: Claim, after: Claim) -> bool:
     is_event = after.tense is not Tense.PRESENT or thing is after.subject or action == "be off"
     if action in _MENDS:
         return is_event and thing is not None and bool(all_words(before) & keys_of(_FAULTS)) and _covers(thing, before)
-    if not is_event or not _same_person(before, after):
+    if not is_event or not _same_person(before, after) or _is_only_an_occasion(before, after):
         return False
     if action in ("retire", "quit", "resign", "leave", "lose", "lay off", "fire") and _ends_the_job(
         before, after, thing
@@ -126,6 +127,13 @@ def _is_over(before: Claim, after: Claim) -> bool:
     is_affected = before.verb in states or (thing is not None and thing.words == {entry(before.verb).key})
     is_affected |= action == "finish" and before.verb == "be" and before.is_mine and before.phrase("on") is not None
     return thing is not None and is_affected and _covers(thing, before)
+
+
+def _is_only_an_occasion(before: Claim, after: Claim) -> bool:
+    """One leaves the office at five, and drops a guitar on the stairs, without ending anything."""
+    has_hour = ["clock" in {amount.kind for amount in claim.amounts} for claim in (before, after)]
+    place = after.phrase("on", "in", "at", "down")
+    return has_hour == [False, True] or (after.verb == "drop" and place is not None and place.determiner == "the")
 
 
 def _ends_the_job(before: Claim, after: Claim, thing: Phrase | None) -> bool:

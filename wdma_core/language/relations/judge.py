@@ -58,9 +58,8 @@ def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same
     # A sentence is never cut, so one that also says something still true is disputed, and not hidden.
     says_more = bool(hits) and any(_stands_apart(claim, hits, new) for claim in first.claims)
     for _, after, verdict in hits:
-        yield Finding(
-            first.span, second.span, verdict.relation, verdict.is_sure and not says_more, after.has(Cue.HEDGED)
-        )
+        is_sure = verdict.is_sure and not says_more and not after.has(Cue.GUESSED)
+        yield Finding(first.span, second.span, verdict.relation, is_sure, after.has(Cue.HEDGED))
     if not hits and same_speaker and (loose := nearby_figure(first, second, old, new)):
         is_sure = loose.is_sure and _says_one_thing(first)
         yield Finding(first.span, second.span, loose.relation if is_sure else Relation.OTHER_FIGURE, is_sure)

@@ -96,9 +96,21 @@ def _differing_slot(before: Claim, after: Claim) -> tuple[Phrase, Phrase] | None
             second = next((rival for rival in rivals if comparable(first, rival)), rivals[0])
             seconds.remove(second)
             found.append((first, second))
+    if (
+        found
+        and f"{before.verb}:{found[0][0].role}" not in _ONE
+        and _purpose(before, after)
+        and _purpose(after, before)
+    ):
+        return None
     if len(found) > 1 and f"{before.verb}:{found[0][0].role}" in _ONE:
         return found[0]
     return found[0] if len(found) == 1 else None
+
+
+def _purpose(claim: Claim, other: Claim) -> bool:
+    """Whether a claim is limited to a use that the other does not speak of: "at work", "for side projects"."""
+    return any(p.role in ("for", "at") and p.words and p.words.isdisjoint(other.words) for p in claim.phrases[1:])
 
 
 def _same_role(before: Claim, first: Phrase, second: Phrase) -> bool:
