@@ -1,6 +1,8 @@
 """Score belief revision on model-labelled pairs of statements.
 
-python -m benchmarks.pairs [tuning|set_aside] [--misses]
+python -m benchmarks.pairs [NAME] [--misses] [--no-upkeep]
+
+NAME is that of a file data/pairs_NAME.tsv. Without upkeep, only the rules have acted.
 """
 
 import csv
@@ -21,17 +23,20 @@ def pairs(name):
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def score(name, report=lambda line: None):
+def score(name, report=lambda line: None, *, upkeep=True):
     counts = Counter()
     with (
         tempfile.TemporaryDirectory() as folder,
         MemoryStore.open(folder, clock=lambda: START + timedelta(hours=2)) as store,
     ):
-        for number, pair in enumerate(pairs(name)):
-            memory = store.memory(user=str(number))
+        told = [(pair, store.memory(user=str(number))) for number, pair in enumerate(pairs(name))]
+        for pair, memory in told:
             memory.remember_many(
                 [{"text": pair["earlier"], "at": START}, {"text": pair["later"], "at": START + timedelta(hours=1)}]
             )
+        if upkeep:
+            store.maintain()
+        for pair, memory in told:
             statuses = {item.status for item in memory.list()}
             marked = bool(statuses & {"superseded", "disputed"})
             side = "changes" if pair["label"] in CHANGES else "compatible"
@@ -42,8 +47,9 @@ def score(name, report=lambda line: None):
 
 
 if __name__ == "__main__":
-    names = [name for name in sys.argv[1:] if not name.startswith("-")] or ["set_aside"]
-    counts = score(names[0], print if "--misses" in sys.argv else lambda line: None)
+    names = [name for name in sys.argv[1:] if not name.startswith("-")] or ["plain_set_aside"]
+    report = print if "--misses" in sys.argv else lambda line: None
+    counts = score(names[0], report, upkeep="--no-upkeep" not in sys.argv)
     for side in ("changes", "compatible"):
         shares = (f"{counts[f'{side} {what}'] / counts[side]:.1%} {what}" for what in ("marked", "superseded"))
         print(f"{counts[side]} {side}: {', '.join(shares)}")

@@ -266,7 +266,7 @@ def test_arrival_order_never_changes_the_current_beliefs(store, said, random):
     assert statuses(shuffled) == statuses(in_order)
 
 
-def test_the_set_aside_pairs_meet_their_floors():
-    counts = pairs.score("set_aside")
+def test_the_rules_alone_meet_their_floors_on_the_set_aside_pairs():
+    counts = pairs.score("set_aside", upkeep=False)
     assert counts["changes marked"] >= 0.8 * counts["changes"]
     assert counts["compatible marked"] <= 0.05 * counts["compatible"]

@@ -56,7 +56,7 @@ def stated_mark(old: Record, new: Record, policy: Policy, span: Span | None = No
 
 
 def mirrored(mark: Mark, marked: Record) -> Mark:
-    """Return a dispute or a restatement as the other side holds it."""
+    """Return a mark as the other side would hold it."""
     return Mark(effect=mark.effect, relation=mark.relation, span=mark.by_span, by=marked.id, by_span=mark.span)
 
 
@@ -83,7 +83,9 @@ def with_marks(record: Record, added: Sequence[Mark]) -> Record:
     marks = list(record.revision.marks)
     for mark in added:
         same = [known for known in marks if (known.by, known.span) == (mark.by, mark.span)]
-        if mark.relation != STATED and any(known.undone or known.effect is mark.effect for known in same):
+        settles = mark.learned and any(not known.undone for known in same)
+        is_known = any(not settles if known.undone else known.effect is mark.effect for known in same)
+        if is_known and mark.relation != STATED:
             continue
         marks = [known for known in marks if known not in same or mark.relation != STATED]
         alike = [known for known in marks if (known.span, known.effect) == (mark.span, mark.effect)]

@@ -23,6 +23,7 @@ def first_state(text: str, at: datetime, policy: RevisionPolicy) -> RevisionStat
     passing = [sentence for sentence in sentences if policy.expiry and _is_passing(sentence)]
     days = [period for period in periods if period.end - period.start == _DAY and _is_relative(text, period)]
     return RevisionState(
+        reread=policy.enabled and policy.model and bool(sentences),
         hedged=2 * len(hedged) > len(sentences),
         passing=tuple((sentence.span, _lifetime(sentence, periods, at, policy)) for sentence in passing),
         days=tuple((period.span, period.start.date()) for period in days[:_MOST_NOTES]),

@@ -71,6 +71,9 @@ def _insert(
         _take_in(work, record, entry, draft)
     if draft.replaces:
         marking.replace(work, draft.replaces, records[0].id)
+    if any(record.revision.reread for record in records):
+        work.state.reread_due = work.now + timedelta(seconds=work.policy.revision.model_pause_seconds)
+        work.schedule_upkeep(work.state.reread_due)
     is_batch_full = (work.state.next_seq - work.state.reviewed) >= work.policy.search.index_batch
     work.schedule_upkeep(work.now if is_batch_full else min(work.now, draft.at) + timedelta(days=1))
     return root.id, Reason.QUARANTINED if prepared.quarantine else Reason.STORED

@@ -35,7 +35,7 @@ def cosines(work: Work, records: Sequence[Record], vector: Vectors) -> dict[str,
 
 
 def nearest_recent(work: Work, record: Record, vector: Vectors, limit: int) -> dict[int, float]:
-    """Return, by `seq`, the cosines of the recent readable records that are nearest to one."""
+    """Return, by `seq`, the cosines of the readable records that are nearest to one, among those just before it."""
     with work.tx.view() as view:
         start = max(0, view.size - _RECENT_VECTORS)
         # Recall may need more vectors than this, and those that it holds are left alone.
@@ -43,8 +43,7 @@ def nearest_recent(work: Work, record: Record, vector: Vectors, limit: int) -> d
         scores = view.cosines(vector, start)
         end = start + len(scores)
         scores *= (view.readable(work.scope) & view["searchable"])[start:end]
-        if start <= record.seq - view.base < end:
-            scores[record.seq - view.base - start] = 0
+        scores[max(0, record.seq - view.base - start) :] = 0
         return {int(n) + start + view.base: float(scores[n]) for n in best(scores, limit)}
 
 

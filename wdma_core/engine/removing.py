@@ -59,7 +59,7 @@ def erase(work: Work) -> int:
     count, state = work.tx.delete_everything(), work.state
     state.salt = new_key()
     state.development, state.outcomes, state.awaited, state.triggers_due, state.used = {}, 0, (), None, ()
-    state.reviewed = state.next_seq
+    state.reviewed = state.reread = state.next_seq
     work.runtime.unsaved_chats.delete_where(work.scope.owner, lambda _: True)
     work.trace("erase", memories=count)
     _finish_erasure(work)

@@ -9,6 +9,7 @@ from wdma_core.engine import auditing, indexing
 from wdma_core.engine.retaining import consolidation, review
 from wdma_core.engine.retaining.rewriting import rewrite_next
 from wdma_core.engine.revising.marking import UNSURE
+from wdma_core.engine.revising.rereading import reread_next
 from wdma_core.engine.revising.settling import settle_next
 from wdma_core.engine.runtime import Runtime
 from wdma_core.engine.telemetry import observed
@@ -61,6 +62,8 @@ def _visit(access: Access, problems: list[str], *, take_turn: bool) -> Iterator[
     called, failures = handlers.call_due(access)
     problems += failures
     yield Counter(handlers_called=called)
+    while done := +reread_next(access, at_once=not take_turn):
+        yield done
     yield from _repeated(access, review.take_in_new)
     yield from _repeated(access, lambda work: Counter(rebuilt=consolidation.rebuild(work, _REBUILT_AT_ONCE)))
     yield from _repeated(access, review.look_at_page)
@@ -96,7 +99,7 @@ def _repeated(access: Access, step: Callable[[Work], Counter[str]]) -> Iterator[
 
 def _schedule_next(work: Work) -> None:
     documents = work.tx.documents
-    times = [documents.next_due(review.PAGES), documents.next_due(consolidation.PENDING)]
+    times = [documents.next_due(review.PAGES), documents.next_due(consolidation.PENDING), work.state.reread_due]
     times.append(documents.next_due(filing.WATCHES) if work.policy.retention.triggers else None)
     # These may wait for a handler or for budget, and must not keep the worker spinning.
     waiting = [documents.next_due(filing.CALLS)]

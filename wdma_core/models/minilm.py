@@ -21,7 +21,9 @@ class MiniLM:
     """Loads on first use, from `folder` or from the Hugging Face cache, downloading once if it must."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._network = Network(lambda: _files_in(folder) if folder else (_fetch(_TOKENIZER), _fetch(_WEIGHTS[0])))
+        self._network = Network(
+            lambda: _files_in(folder) if folder else (_fetch(_TOKENIZER), _fetch(_WEIGHTS[0])), threads=4
+        )
         self.name = REPOSITORY if folder is None else f"the ONNX model in {folder.name}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -33,7 +35,7 @@ class MiniLM:
         ids = self._network.tokens(text[:_MAX_CHARACTERS])
         if len(ids) > _MAX_TOKENS:
             ids = [*ids[: _MAX_TOKENS - 1], ids[-1]]
-        pooled: Vectors = self._network.run(ids, [0] * len(ids)).sum(axis=0)
+        pooled: Vectors = self._network.run(ids).sum(axis=0)
         return pooled / np.float32(np.linalg.norm(pooled))
 
 

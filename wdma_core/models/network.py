@@ -25,8 +25,9 @@ _inherited: list[_Loaded] = []
 class Network:
     """Loads on first use in each process. `files` returns the paths of the tokenizer and the weights."""
 
-    def __init__(self, files: Callable[[], tuple[Path, Path]]) -> None:
+    def __init__(self, files: Callable[[], tuple[Path, Path]], *, threads: int) -> None:
         self._files = files
+        self._threads = threads
         self._by_process: dict[int, _Loaded] = {}
         self._locks: dict[int, threading.Lock] = {}
 
@@ -34,14 +35,14 @@ class Network:
         """Return the ids of a text's tokens, between the marks of its start and its end."""
         return list(self._loaded().tokenizer.encode(text).ids)
 
-    def run(self, ids: Sequence[int], types: Sequence[int]) -> Any:
+    def run(self, ids: Sequence[int]) -> Any:
         """Return the first output for one input. Int8 scales are set per batch, so batching would mix inputs."""
         _, session, inputs = self._loaded()
         tokens = np.array([ids], np.int64)
         feed = {
             "input_ids": tokens,
             "attention_mask": np.ones_like(tokens),
-            "token_type_ids": np.array([types], np.int64),
+            "token_type_ids": np.zeros_like(tokens),
         }
         return session.run(None, {name: feed[name] for name in inputs})[0][0]
 
@@ -51,16 +52,16 @@ class Network:
             with self._locks.setdefault(process, threading.Lock()):
                 if process not in self._by_process:
                     _inherited.extend(self._by_process.values())
-                    self._by_process[process] = _load(*self._files())
+                    self._by_process[process] = _load(*self._files(), self._threads)
         return self._by_process[process]
 
 
-def _load(tokenizer: Path, weights: Path) -> _Loaded:
+def _load(tokenizer: Path, weights: Path, threads: int) -> _Loaded:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(4, _cores())
+    options.intra_op_num_threads = min(threads, _cores())
     options.log_severity_level = 3
     # Idle threads would otherwise spin on a core that the host's agent needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -18,6 +18,22 @@ class RevisionPolicy(Section):
     """ε: how much less trusted than the old statement the new one may be."""
     candidates: PositiveInt = 8
     """How many earlier statements a new one is compared with."""
+    model: bool = True
+    """Have upkeep ask a small trained model to check the rules' findings, and look for changes that they missed."""
+    model_disputes: Share = 0.95
+    """The model's chance of a change from which two statements are disputed."""
+    model_supersedes: Share = 0.985
+    """The chance from which its finding counts as sure."""
+    model_doubts: Share = 0.03
+    """The chance under which what the rules superseded is only disputed, and what they disputed is let be."""
+    model_candidates: PositiveInt = 2
+    """How many of the nearest statements it compares a new one with."""
+    model_cosine: Share = 0.2
+    """How near they must be."""
+    model_pause_seconds: PositiveFloat = 10
+    """How long after a user's last statement the worker starts on it. `maintain()` does not wait."""
+    model_backlog: PositiveInt = 512
+    """After more writes than this with no pause, as in an import, it reads only this many of the last."""
     restatements: bool = True
     """Let statements that say the same take one place in the prompt."""
     expiry: bool = True

@@ -51,6 +51,9 @@ class OwnerState(BaseModel):
     """The memories that were used last."""
     reviewed: int = 0
     """Upkeep has seen the records below this `seq`."""
+    reread: int = 0
+    """The trained model has seen, or will never see, the records below this `seq`."""
+    reread_due: datetime | None = None
 
 
 class OwnerRow:

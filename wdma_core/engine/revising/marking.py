@@ -41,12 +41,17 @@ def revise(work: Work, record: Record, key: str | None, nearest: Iterable[int]) 
     changes: list[Change] = []
     if key:
         for other in neighbours.holding(work, keys.given(work.digest(key)), _MOST_WITH_ONE_KEY):
-            for old, new in _in_either_order(record, other):
-                changes += _mark(work, old.id, [supersession.stated_mark(old, new, work.policy)])
+            for old, new in in_either_order(record, other):
+                changes += add_marks(work, old.id, [supersession.stated_mark(old, new, work.policy)])
     if record.hold or not work.policy.revision.enabled:
         return changes
     if record.form is Form.BELIEF:
-        return changes + _revise_beliefs(work, record, nearest) + _correct_previous(work, record)
+        return (
+            changes
+            + _revise_beliefs(work, record, nearest)
+            + _correct_previous(work, record)
+            + _turn_back(work, record)
+        )
     return changes + _doubt_payload(work, record) if record.source is Source.TOOL and not record.parent else changes
 
 
@@ -59,7 +64,7 @@ def replace(work: Work, id: str, by: str | None) -> None:
     for old in work.with_parts(record):
         mark = Mark(effect=Effect.SUPERSEDED, relation=supersession.STATED, span=piece.span)
         mark = supersession.stated_mark(old, new, work.policy, piece.span) if new else mark
-        _mark(work, old.id, [mark.but(**when)])
+        add_marks(work, old.id, [mark.but(**when)])
     work.trace("replace", memory=id, by=by)
 
 
@@ -69,35 +74,35 @@ def restore(work: Work, id: str) -> None:
     for part in work.with_parts(record):
         for mark in part.revision.marks:
             if mark.effect in (Effect.SUPERSEDED, Effect.DISPUTED) and piece.span in (None, mark.span):
-                settle(work, part.id, mark, None)
+                undo(work, part.id, mark)
     work.trace("restore", memory=id)
 
 
-def settle(work: Work, id: str, mark: Mark, effect: Effect | None) -> None:
-    """Undo a mark on both its sides, and put one with another effect in its place if that is given."""
+def undo(work: Work, id: str, mark: Mark, *, leaving: Effect | None = None) -> None:
+    """Undo a mark on both its sides, for good. One with a weaker effect may take its place."""
     for own, other, span in ((id, mark.by, mark.span), (mark.by, id, mark.by_span)):
         if own and (record := work.tx.memories.get(own)):
             marks = tuple(
                 known.but(undone=True) if (known.by, known.span, known.effect) == (other, span, mark.effect) else known
                 for known in record.revision.marks
             )
-            marks += (mark.but(effect=effect),) if effect and own == id else ()
+            marks += (mark.but(effect=leaving),) if leaving and own == id else ()
             work.tx.memories.save(record.but(revision=record.revision.but(marks=marks)))
-    if effect is Effect.SUPERSEDED:
-        _note_replaced(work, work.tx.memories[id], mark)
+    if leaving:
+        _follow_up(work, work.tx.memories[id], mark.but(effect=leaving))
 
 
 def _revise_beliefs(work: Work, record: Record, nearest: Iterable[int]) -> list[Change]:
-    others = _candidates(work, record, nearest)
+    others = candidates(work, record, nearest)
     parents = work.tx.memories.many({each.parent for each in (record, *others) if each.parent})
     messages: dict[str | None, str] = {id: parent.text for id, parent in parents.items()}
     changes: list[Change] = []
-    for old, new in (pair for other in others for pair in _in_either_order(record, other)):
+    for old, new in (pair for other in others for pair in in_either_order(record, other)):
         marks = supersession.marks_on(old, new, work.policy, messages)
         # A talk full of figures must not all fall into dispute, so only the closest counts.
         if any(mark.relation == Relation.OTHER_FIGURE for _, mark in changes):
             marks = [mark for mark in marks if mark.relation != Relation.OTHER_FIGURE]
-        changes += _mark(work, old.id, marks)
+        changes += add_marks(work, old.id, marks)
     return changes
 
 
@@ -107,14 +112,26 @@ def _correct_previous(work: Work, record: Record) -> list[Change]:
     if value is None or old is None or (old.speaker, old.session) != (record.speaker, record.session):
         return []
     findings = filter(None, [ellipses.corrected_by(read(old.text), value)])
-    return _mark(work, old.id, supersession.marks_from(findings, old, record, work.policy))
+    return add_marks(work, old.id, supersession.marks_from(findings, old, record, work.policy))
+
+
+def _turn_back(work: Work, record: Record) -> list[Change]:
+    """Said again, a statement outdates what a model saw outdate it. The rules would miss that too."""
+    marks = [m for m in record.revision.marks if m.learned and m.effect is Effect.SUPERSEDED and not m.undone]
+    makers = work.visible(mark.by for mark in marks if mark.by)
+    return [
+        change
+        for mark in marks
+        if mark.by in makers and standing.is_said_after(record, makers[mark.by])
+        for change in add_marks(work, mark.by, [supersession.mirrored(mark, record).but(learned=True)])
+    ]
 
 
 def _doubt_payload(work: Work, payload: Record) -> list[Change]:
     """A tool's result that disagrees with a belief is disputed, and leaves the belief as it is."""
     doubts = [
         supersession.mirrored(mark, belief).but(effect=Effect.DISPUTED)
-        for belief in _candidates(work, payload, ())
+        for belief in candidates(work, payload, ())
         for mark in supersession.marks_on(belief, payload, work.policy, {})
         if mark.effect in (Effect.SUPERSEDED, Effect.DISPUTED)
     ]
@@ -123,11 +140,12 @@ def _doubt_payload(work: Work, payload: Record) -> list[Change]:
     return [(payload.id, mark) for mark in doubts]
 
 
-def _candidates(work: Work, record: Record, nearest: Iterable[int]) -> list[Record]:
+def candidates(work: Work, record: Record, nearest: Iterable[int], *, widely: bool = False) -> list[Record]:
+    """Return the beliefs that a record may bear on: unless `widely`, only those where a rule could apply."""
     reading = read(record.text)
     if not (words := lookup_words(reading)):
         return []
-    needed = needed_words(reading)
+    needed = None if widely else needed_words(reading)
     # The same attribute tells more than the same value, which the earlier statement will not have.
     weighed = _as_stored(words) + _as_stored({word for word in words if ":" in word.strip(":")})
     found = neighbours.sharing(
@@ -147,13 +165,14 @@ def _as_stored(words: set[str]) -> list[str]:
     return [*words, *(f"#{word}" for word in words)]
 
 
-def _in_either_order(record: Record, other: Record) -> list[tuple[Record, Record]]:
-    """The (earlier, later) pairs. There are two when each has been said after the other."""
+def in_either_order(record: Record, other: Record) -> list[tuple[Record, Record]]:
+    """Return the (earlier, later) pairs. There are two when each has been said after the other."""
     pairs = ((other, record), (record, other))
     return [(old, new) for old, new in pairs if old.root != new.root and standing.is_said_after(new, old)]
 
 
-def _mark(work: Work, id: str, marks: Sequence[Mark]) -> list[Change]:
+def add_marks(work: Work, id: str, marks: Sequence[Mark]) -> list[Change]:
+    """Give a record the marks that are new to it, with all that follows from them."""
     if not marks:
         return []
     memories = work.tx.memories

@@ -3,7 +3,7 @@
 import json
 import re
 
-from wdma_core.engine.revising.marking import UNSURE, UnsurePair, settle
+from wdma_core.engine.revising.marking import UNSURE, UnsurePair, add_marks, undo
 from wdma_core.engine.transactions import reading, writing
 from wdma_core.engine.work import Access, Work
 from wdma_core.records.revision import Effect
@@ -30,7 +30,10 @@ def settle_next(access: Access) -> int:
             with writing(access) as work:
                 if len(work.visible([pair.marked, pair.mark.by or ""])) == 2:
                     verdict = answer[1].lower()
-                    settle(work, pair.marked, pair.mark, Effect.SUPERSEDED if verdict == "replaces" else None)
+                    if verdict == "replaces":
+                        add_marks(work, pair.marked, [pair.mark.but(effect=Effect.SUPERSEDED, learned=True)])
+                    else:
+                        undo(work, pair.marked, pair.mark)
                     work.trace("settle", memory=pair.marked, by=pair.mark.by, verdict=verdict)
     return len(questions)
 

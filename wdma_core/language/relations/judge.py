@@ -61,7 +61,7 @@ def _between(first: Sentence, second: Sentence, old: Reading, new: Reading, same
         is_sure = verdict.is_sure and not says_more and not after.has(Cue.GUESSED)
         yield Finding(first.span, second.span, verdict.relation, is_sure, after.has(Cue.HEDGED))
     if not hits and same_speaker and (loose := nearby_figure(first, second, old, new)):
-        is_sure = loose.is_sure and _says_one_thing(first)
+        is_sure = loose.is_sure and says_one_thing(first)
         yield Finding(first.span, second.span, loose.relation if is_sure else Relation.OTHER_FIGURE, is_sure)
     elif not hits and same_speaker and (parallel := same_frame(first.wording, second.wording)):
         yield Finding(first.span, second.span, *parallel)
@@ -71,7 +71,8 @@ def _share_a_topic(before: Claim, after: Claim, first: Sentence, second: Sentenc
     return bool(before.words & second.words or after.words & first.words or topics_of(before) & topics_of(after))
 
 
-def _says_one_thing(sentence: Sentence) -> bool:
+def says_one_thing(sentence: Sentence) -> bool:
+    """Tell whether a sentence has at most one state, so that hiding it hides nothing else."""
     return (
         sum(claim.is_state and not claim.has(Cue.DERIVED) and claim.verb not in _MOODS for claim in sentence.claims)
         <= 1
