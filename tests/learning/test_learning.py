@@ -173,6 +173,7 @@ def test_routine_stops_jolting_and_a_new_domain_jolts_again(ana):
     new, routine = (trace.details for trace in ana.traces(limit=2))
     assert (routine["jolt"], new["jolt"]) == (False, True)
     assert {"relevance", "novelty", "correction", "verification", "utility"} <= new["terms"].keys()
+    assert "verification 0.9" in ana.traces(limit=1)[0].explanation
     assert "bed 39" in ana.recall("bed 39").items[0].text
 
 

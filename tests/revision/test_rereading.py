@@ -19,6 +19,8 @@ def test_upkeep_notices_a_change_that_the_rules_miss_and_says_so(timed, ana):
     assert ana.get(old).status == "current"
     assert timed.maintain().done["revised"] == 1
     assert ana.get(old).status in MARKED
+    (trace,) = (each for each in ana.traces() if each.event == "reread")
+    assert all(part in trace.explanation for part in (OLD, NEW, "Chance: 0.9"))
     assert "reread" not in timed.maintain().done
     assert timed.verify().ok
 

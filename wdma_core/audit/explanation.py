@@ -23,6 +23,7 @@ FACTORS = (
 
 _COMMON = ("format", "owner", "number", "previous", "event", "at", "policy", "decisions")
 _OPAQUE = ("query", "asker")
+_IN_THOUSANDTHS = ("chance", "confidence", "terms")
 _QUOTED_CHARACTERS = 100
 
 
@@ -76,6 +77,8 @@ def _verdict(traced: TracedDecision) -> str:
 def _sentence(name: str, value: Any, texts: Mapping[str, str]) -> str:
     if name == "reason" and value in set(Reason):
         return Reason(value).words
+    if name in _IN_THOUSANDTHS:
+        value = {term: each / 1000 for term, each in value.items()} if isinstance(value, dict) else value / 1000
     return f"{name.replace('_', ' ').capitalize()}: {_phrase(value, texts)}."
 
 
