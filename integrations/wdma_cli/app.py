@@ -1,5 +1,6 @@
 """Put the commands together, and turn errors into messages and exit codes."""
 
+import io
 import logging
 import os
 import sys
@@ -71,6 +72,8 @@ def _settings(
 def main() -> None:
     """Run the command that the arguments name."""
     logging.basicConfig(format="Warning: %(message)s", level=logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as on stderr: a narrow locale spells out what it lacks
     try:
         app()
     except BrokenPipeError:

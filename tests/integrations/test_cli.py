@@ -1,5 +1,7 @@
 import csv
 import json
+import os
+import subprocess
 import sys
 
 import pytest
@@ -183,3 +185,11 @@ def test_slips_in_moving_data_are_named_and_lose_nothing(wdma, tmp_path):
     assert "'Ana'" in wdma("export", "--user", "Ana", "-o", tmp_path / "a.json", code=3)
     assert "loaded whole" in wdma("import", tmp_path / "a.json", "--agent", "scout", code=2)
     assert "would load up to 1 new memory" in wdma("import", tmp_path / "a.json", "--dry-run")
+
+
+@pytest.mark.parametrize(("encoding", "town"), [("ascii", r"Troms\xf8"), ("cp1252", "Tromsø")])
+def test_a_narrow_locale_spells_out_what_it_cannot_print(wdma, encoding, town):
+    wdma("remember", "I keep bees in Tromsø and 北京.")
+    narrow = os.environ | {"PYTHONIOENCODING": encoding}
+    printed = subprocess.check_output([sys.executable, "-m", "wdma_cli", "list"], env=narrow).decode(encoding)
+    assert rf"{town} and \u5317\u4eac." in printed
