@@ -74,6 +74,23 @@ def test_it_takes_back_a_step_of_what_the_rules_overdid(timed, ana):
     assert "Renata is in charge of the loading dock." in texts(ana.recall("Who runs the loading dock?").items)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "status"),
+    [
+        ("I live in Berlin.", "I live in Lisbon.", "superseded"),
+        ("I drive a Honda.", "I drive a Tesla now.", "superseded"),
+        ("I work as a nurse.", "I work as a teacher.", "disputed"),
+        ("Ana lives in Austin.", "Sorry, I meant Denver.", "disputed"),
+    ],
+)
+def test_it_does_not_overrule_another_value_or_a_correction(timed, ana, first, second, status):
+    assert outdating.chance(first, second) < timed.policy.revision.model_doubts
+    old = ana.remember(first).id
+    ana.remember(second)
+    timed.maintain()
+    assert ana.get(old).status == status
+
+
 def test_a_bare_other_value_is_only_disputed_however_sure_the_model_is(open_store):
     store = open_store(policy={"revision": {"model_disputes": 0.5, "model_supersedes": 0.5}})
     ana = store.memory(user="ana")

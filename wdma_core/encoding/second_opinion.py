@@ -7,7 +7,8 @@ from wdma_core.language.claims.model import Claim, Cue, Mood, Sentence, Tense
 from wdma_core.language.claims.reading import read
 from wdma_core.language.relations.judge import Finding, says_one_thing
 from wdma_core.language.relations.likeness import SIGNALS
-from wdma_core.language.relations.model import Relation
+from wdma_core.language.relations.model import Relation, Said
+from wdma_core.language.relations.values import other_value
 from wdma_core.policy import Policy
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Effect, Mark, Span
@@ -76,8 +77,21 @@ def _tells_news(sentence: Sentence) -> bool:
 def _is_open_about(mark: Mark, pair: Question) -> bool:
     """What the caller stated or undid is not open to doubt."""
     is_open = mark.effect in WEAKER and not mark.undone and mark.relation != supersession.STATED
-    is_open = is_open and any(claim.verb for claim in pair.second.claims)  # "No, Munich" needs its context
+    is_open = is_open and not _is_beyond_the_model(pair)
     return is_open and _is_span_of(mark.span, pair.first, pair.old) and _is_span_of(mark.by_span, pair.second, pair.new)
+
+
+def _is_beyond_the_model(pair: Question) -> bool:
+    """The rules know better how many homes or cars one has, and "No, Munich" needs its context."""
+    later = pair.second.claims
+    if not any(claim.verb for claim in later) or any(claim.has(Cue.CORRECTS) for claim in later):
+        return True
+    old, new = read(pair.old.text), read(pair.new.text)
+    return any(
+        other_value(Said(before, pair.first, old), Said(after, pair.second, new))
+        for before in pair.first.claims
+        for after in later
+    )
 
 
 def _is_span_of(span: Span | None, sentence: Sentence, record: Record) -> bool:
