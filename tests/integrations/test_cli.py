@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import subprocess
 import sys
 
 import pytest
@@ -191,5 +190,5 @@ def test_slips_in_moving_data_are_named_and_lose_nothing(wdma, tmp_path):
 def test_a_narrow_locale_spells_out_what_it_cannot_print(wdma, encoding, town):
     wdma("remember", "I keep bees in Tromsø and 北京.")
     narrow = os.environ | {"PYTHONIOENCODING": encoding}
-    printed = subprocess.check_output([sys.executable, "-m", "wdma_cli", "list"], env=narrow).decode(encoding)
+    printed = python("-m", "wdma_cli", "list", env=narrow, encoding=encoding, check=True).stdout
     assert rf"{town} and \u5317\u4eac." in printed

@@ -77,8 +77,8 @@ def _tells_news(sentence: Sentence) -> bool:
 def _is_open_about(mark: Mark, pair: Question) -> bool:
     """What the caller stated or undid is not open to doubt."""
     is_open = mark.effect in WEAKER and not mark.undone and mark.relation != supersession.STATED
-    is_open = is_open and not _is_beyond_the_model(pair)
-    return is_open and _is_span_of(mark.span, pair.first, pair.old) and _is_span_of(mark.by_span, pair.second, pair.new)
+    is_about = _is_span_of(mark.span, pair.first, pair.old) and _is_span_of(mark.by_span, pair.second, pair.new)
+    return is_open and is_about and not _is_beyond_the_model(pair)
 
 
 def _is_beyond_the_model(pair: Question) -> bool:
