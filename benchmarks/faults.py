@@ -7,6 +7,7 @@ python -m benchmarks.faults crowd [sqlite|postgres]
 import itertools
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from pathlib import Path
 
 from benchmarks import text
 from tests import servers
-from tests.helpers import files_holding, hashed_words
+from tests.helpers import hashed_words
 from wdma_core import MemoryStore, Policy
 
 BUSY = Policy(
@@ -54,7 +55,7 @@ def victim(folder, run):
 
 
 def kills(folder, count, seed):
-    rng, result, kept = random.Random(seed), Counter(), {}
+    rng, result, kept, gone = random.Random(seed), Counter(), {}, set()
     for run in range(count):
         with start("victim", folder, run) as process:
             assert process.stdout.readline() == "ready\n"
@@ -62,7 +63,7 @@ def kills(folder, count, seed):
             assert process.poll() is None, "the writer died by itself"
             process.kill()
             lines = [line.split() for line in process.stdout if line.endswith("\n")]
-        doomed, gone = set(), set()
+        doomed = set()
         result["killed while erasing"] += bool(lines) and lines[-1][0] in ("forgetting", "erasing")
         for event, user, word in lines:
             if event == "stored":
@@ -85,9 +86,9 @@ def kills(folder, count, seed):
                 word not in store.memory(user=user).recall(f"Parcel {word}").text for word, user in latest
             )
             result["failed verification"] += not store.verify().ok
-        result["back from erasure"] += len(gone & present) + sum(
-            bool(files_holding(folder, word)) for word in list(gone)[:5]
-        )
+        files = b" ".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
+        on_disk = {word.decode() for word in re.findall(rb"zq\d+x\d+y", files)}
+        result["back from erasure"] += len(gone & (present | on_disk))
     return result
 
 

@@ -1,8 +1,10 @@
 import json
+import os
+import platform
 
 import pytest
 
-from tests.helpers import call, files_holding, hashed_words, statuses, texts, turn
+from tests.helpers import call, files_holding, hashed_words, python, statuses, texts, turn
 from wdma_core import InvalidInputError, NotFoundError
 from wdma_core.storage.contents import pack_vector
 
@@ -267,3 +269,36 @@ def test_a_revoked_rule_is_not_made_again(timed, ana, clock):
 
     ana.revoke(say_for(4)[0].id)
     assert {each.status for each in say_for(12)} == {"revoked"}
+
+
+INDEXING = """
+import os, sys
+from tests.helpers import hashed_words
+from wdma_core import MemoryStore, Policy
+from wdma_core.storage import embedded_shelf
+
+folder, step = sys.argv[1:]
+policy = Policy(upkeep={"background": False}, search={"exact_window": 16, "index_batch": 16})
+with MemoryStore.open(folder, embedder=hashed_words, policy=policy) as store:
+    ana = store.memory(user="ana")
+    if step == "fill":
+        ana.remember_many({"text": f"Crate {n} holds bolts."} for n in range(40))
+        store.maintain()
+    if step == "crash":
+        embedded_shelf.EmbeddedShelf._seal = lambda *_: os._exit(0)
+    if step != "open":
+        assert "Crate 7 " in ana.recall("Crate 7").text
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc to mark uninitialised memory")
+def test_no_index_file_keeps_memory_that_chroma_never_initialised(tmp_path):
+    def marked_after(step):
+        marking = os.environ | {"MALLOC_PERTURB_": str(ord("Y") ^ 0xFF)}  # malloc then hands out Ys
+        python("-c", INDEXING, tmp_path, step, env=marking, check=True)
+        return files_holding(tmp_path / "index", "Y" * 64)
+
+    assert marked_after("fill") == []
+    assert marked_after("recall") == []
+    assert "data_level0.bin" in marked_after("crash")
+    assert marked_after("open") == []

@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 _MOST_OPEN = 8
 _SEAL = "seal.json"
 _DATA = "chroma"
+_LOCK = "lock"
 
 
 @dataclass
@@ -43,6 +44,9 @@ class EmbeddedShelf:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._open: OrderedDict[IndexKey, _Open] = OrderedDict()
+        for data in root.glob(f"*/*/{_DATA}"):
+            if not data.with_name(_SEAL).exists():
+                _blank_after_crash(data)
 
     def open(self, key: IndexKey, *, create: bool) -> tuple[Any, int] | None:
         """Return a collection and the `seq` that it covers up to, or None if this process cannot use one."""
@@ -93,7 +97,7 @@ class EmbeddedShelf:
         folder = self._folder(key)
         self._root.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / "lock", thread_local=False)
+        lock = FileLock(folder / _LOCK, thread_local=False)
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -130,6 +134,7 @@ class EmbeddedShelf:
 
     def _seal(self, key: IndexKey, covered: int) -> None:
         folder = self._folder(key)
+        _blank_unsynced(folder / _DATA)
         (folder / _SEAL).write_text(json.dumps({"covered": covered, "files": _checksums(folder / _DATA)}))
 
     def _release(self, key: IndexKey, *, seal: bool = True) -> None:
@@ -151,6 +156,27 @@ class EmbeddedShelf:
 
         EmbeddedShelf._started = True
         return PersistentClient(path, Settings(anonymized_telemetry=False, _env_file=None))
+
+
+def _blank_unsynced(data: Path) -> None:
+    """Zero the files that Chroma fills from uninitialised memory, which can hold any user's words.
+
+    It does so each time it loads a graph that it has not yet synced, and never reads them back.
+    """
+    for path in (*data.glob("*/data_level0.bin"), *data.glob("*/length.bin")):
+        if not path.with_name("index_metadata.pickle").exists():
+            with path.open("r+b") as file:
+                file.write(bytes(path.stat().st_size))
+
+
+def _blank_after_crash(data: Path) -> None:
+    try:
+        with FileLock(data.with_name(_LOCK), blocking=False):
+            _blank_unsynced(data)
+    except Timeout:
+        logger.debug("The index in %s is in use, and its process will seal it.", data)
+    except OSError as error:
+        logger.warning("The half-written index in %s could not be cleared (%s).", data, error)
 
 
 def _checksums(data: Path) -> dict[str, int]:
