@@ -1,11 +1,13 @@
-"""Make the kept store of the current format, once, when that format is first released.
+"""Make the kept store and export of the current format, once, when that format is first released.
 
 python -m tests.production.released
 """
 
 import json
 import shutil
+import sqlite3
 import tempfile
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from tests.conftest import QUIET
 from tests.helpers import Clock, call, turn
 from tests.retention.test_ageing import DAY
 from wdma_core import MemoryStore
+from wdma_core.storage.documents import MODELS
 from wdma_core.storage.migrations import FORMAT
 
 KEPT = Path(__file__).parent / "stores"
@@ -22,6 +25,21 @@ BOOKING = turn(
     call("book", {"room": "K-204", "day": "03/06/2031"}, "Error: day must be YYYY-MM-DD"),
     call("book", {"room": "K-204", "day": "2031-06-03"}, "Booked."),
 )
+
+INTAKE = [
+    "I need a check-up.",
+    "Are you over 18?",
+    "yes",
+    "Do you smoke?",
+    "no",
+    "Do you have a nut allergy?",
+    "yes",
+    "Are you pregnant?",
+    "no",
+    "What is your shoe size?",
+    "44",
+    "Thanks. I have no information about your birthday.",
+]
 
 
 def fill(store, clock):
@@ -43,8 +61,31 @@ def fill(store, clock):
     store.maintain()
 
 
-def contents(store):
-    memory = store.memory(user="ana")
+def fill_the_rest(store, clock):
+    """Give a second user a chat of short replies, and every kind of document that waits for something."""
+    memory = store.memory(user="ben", project="rooms")
+    memory.remember_many({"text": text, "at": clock.now - timedelta(days=8), "session": "day"} for text in DAY)
+    store.maintain()
+    for n, text in enumerate(INTAKE):
+        at = clock.now - timedelta(seconds=len(INTAKE) - n)
+        memory.remember_messages(
+            [{"id": n, "role": ("user", "assistant")[n % 2], "content": text, "at": at}], session="in"
+        )
+    memory.remember_messages(BOOKING, session="s")
+    memory.add_trigger("expiry", {"do": "alert", "value": "Renew the permit."}, before=timedelta(days=1))
+    memory.add_trigger("created", {"do": "call", "value": "never registered"})
+    memory.remember("My parking permit is number 5512.", expires=clock.now + timedelta(days=90))
+    memory.remember_many([{"text": "I live in Graz."}, {"text": "I think I live in Linz."}])
+    memory.revoke(memory.list(tier="episodic")[0].sources[0])
+
+
+def collections_in(folder):
+    with closing(sqlite3.connect(Path(folder, "ledger.sqlite3"))) as ledger:
+        return dict(ledger.execute("SELECT collection, count(*) FROM wdma_documents GROUP BY collection"))
+
+
+def contents(store, user="ana"):
+    memory = store.memory(user=user)
     records = {
         "memories": [*memory.list(), *memory.list(tier="episodic")],
         "lessons": [*memory.lessons(), *memory.playbooks(), *memory.training_records()],
@@ -54,11 +95,16 @@ def contents(store):
 
 
 if __name__ == "__main__":
-    target, clock = KEPT / f"format_{FORMAT}", Clock()
+    target, clock = KEPT / f"format_{FORMAT}_full", Clock()
+    policy = QUIET.but(learning={"pooled_projects": ["rooms"]}, revision={"llm_calls_per_hour": 0})
     with tempfile.TemporaryDirectory() as folder:
-        with MemoryStore.open(folder, clock=clock, policy=QUIET) as store:
+        with MemoryStore.open(folder, clock=clock, policy=policy, llm=str) as store:
             fill(store, clock)
-            expected = contents(store)
+            fill_the_rest(store, clock)
+            files = {"expected": contents(store), "expected_ben": contents(store, "ben")}
+            files |= {f"export_{user}": store.memory(user=user).export() for user in store.users()}
+        assert collections_in(folder).keys() == MODELS.keys(), MODELS.keys() - collections_in(folder).keys()
         target.mkdir(parents=True)
         shutil.copy(Path(folder, "ledger.sqlite3"), target)
-    (target / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+    for name, data in files.items():
+        (target / f"{name}.json").write_text(json.dumps(data) + "\n")
