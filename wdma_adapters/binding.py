@@ -52,11 +52,15 @@ class Binding(Connection):
     project: str | None = None
     budget: int = Field(default=DEFAULT_BUDGET, gt=0)
     """The most tokens that recalled text may take."""
+    timezone: str | None = None
+    """The user's IANA time zone, by default the process's."""
 
 
-def open_memory(binding: Binding, user: str, session: str | None = None) -> Memory:
-    """Return the handle for one user. May block."""
-    return open_store(binding.store).memory(user=user, agent=binding.agent, project=binding.project, session=session)
+def open_memory(binding: Binding, user: str, session: str | None = None, timezone: str | None = None) -> Memory:
+    """Return the handle for one user. A run's own `timezone` comes before the adapter's. May block."""
+    return open_store(binding.store).memory(
+        user=user, agent=binding.agent, project=binding.project, session=session, timezone=timezone or binding.timezone
+    )
 
 
 def checked_user(user: object, fix: str) -> str:

@@ -7,6 +7,7 @@ from uuid import uuid4
 from wdma_adapters.binding import Binding, open_memory
 from wdma_adapters.messages import Message, as_text
 from wdma_adapters.outage import tolerating
+from wdma_adapters.prompting import chained
 from wdma_adapters.trimming import message_tokens
 from wdma_core import Chat
 
@@ -18,8 +19,19 @@ def new_session() -> str:
     return uuid4().hex
 
 
+def linked(messages: Iterable[Message], last: Message | None, count: Callable[[str], int]) -> list[Message]:
+    """Give messages that follow `last` their `tokens`, their `chain` name and the one of the message `before`."""
+    entries, chain = [], last.get("chain", "") if last else ""
+    for message in messages:
+        entry = {**message, "tokens": message_tokens(message, count), "before": chain}
+        entry.pop("blocks", None)
+        chain = entry["chain"] = chained(chain, message["role"], message["content"])
+        entries.append(entry)
+    return entries
+
+
 class History:
-    """One durable chat, read afresh each time so that other processes and `forget` are heeded. All calls block.
+    """One durable chat, caught up on each read so that other processes and `forget` are heeded. All calls block.
 
     Secrets are redacted at rest. This object puts back those that it wrote itself, as the live chat needs them.
     """
@@ -27,24 +39,32 @@ class History:
     def __init__(self, binding: Binding, user: str, session: str, count: Callable[[str], int]) -> None:
         self._binding, self._user, self._session, self._count = binding, user, session, count
         self._unredacted: dict[str, tuple[Message, Message]] = {}
-        # With these two the chat goes on through a skipped outage, and the store catches up afterwards.
-        self._saved: list[Message] = []
+        self._read: list[Message] = []
+        self._mark = ""
+        # With these the chat goes on through a skipped outage, and the store catches up afterwards.
+        self._unread: list[Message] = []
         self._unsaved: list[Message] = []
         self._must_replace = False
         self._lock = threading.RLock()
 
     def read(self) -> list[Message]:
-        """Return every message, oldest first, each with its `id` and `tokens`."""
+        """Return every message, oldest first, each with its `id` and what `linked` gives."""
         with self._lock:
             with tolerating(self._binding.on_outage, "chat history"):
                 self._save()
-                self._saved = [self._restored(message) for message in self._chat().messages()]
-            return self._saved + self._unsaved
+                update = self._chat().since(self._mark)
+                self._read = [] if update.is_whole else self._read
+                self._read += map(self._restored, update.messages)
+                self._mark, self._unread = update.mark, []
+            return [*self._read, *self._unread, *self._unsaved]
 
-    def append(self, messages: Iterable[Message]) -> list[Message]:
+    def append(self, messages: Iterable[Message], first_id: str | None = None) -> list[Message]:
         """Add messages, and return them as `read` will."""
-        entries = [self._entry(message) for message in messages]
         with self._lock:
+            last = [] if self._must_replace and not self._unsaved else self.read()[-1:]
+            entries = linked(({**m, "id": uuid4().hex} for m in messages), last[0] if last else None, self._count)
+            if entries and first_id:
+                entries[0]["id"] = first_id
             self._unsaved += entries
             try:
                 with tolerating(self._binding.on_outage, "chat history"):
@@ -57,16 +77,12 @@ class History:
     def replace(self, messages: Iterable[Message]) -> list[Message]:
         """Make `messages` the whole chat."""
         with self._lock:
-            self._saved, self._unsaved, self._unredacted, self._must_replace = [], [], {}, True
+            self._read, self._unread, self._unsaved, self._unredacted = [], [], [], {}
+            self._mark, self._must_replace = "", True
             return self.append(messages)
 
     def _chat(self) -> Chat:
         return open_memory(self._binding, self._user).chat(self._session)
-
-    def _entry(self, message: Message) -> Message:
-        entry = {**message, "id": uuid4().hex, "tokens": message_tokens(message, self._count)}
-        entry.pop("blocks", None)
-        return entry
 
     def _save(self) -> None:
         if not (self._unsaved or self._must_replace):
@@ -75,10 +91,11 @@ class History:
         for stored, live in zip(write(self._unsaved), self._unsaved, strict=True):
             if stored != live:
                 self._unredacted[live["id"]] = (stored, live)
-        self._saved, self._unsaved, self._must_replace = self._saved + self._unsaved, [], False
+        self._unread, self._unsaved, self._must_replace = self._unread + self._unsaved, [], False
 
     def _restored(self, message: Message) -> Message:
         if "tokens" not in message:  # written through `memory.chat`, not by an adapter
-            return self._entry({**message, "content": as_text(message.get("content") or "")})
+            plain = {**message, "content": as_text(message.get("content") or ""), "id": uuid4().hex}
+            return linked([plain], self._read[-1] if self._read else None, self._count)[0]
         stored, live = self._unredacted.get(message["id"], (None, message))
         return live if stored == message else message

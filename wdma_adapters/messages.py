@@ -9,6 +9,8 @@ from pydantic_core import to_jsonable_python
 Message: TypeAlias = dict[str, Any]
 ToolStatus: TypeAlias = Literal["success", "error", "refused"]
 
+ATTACHMENTS = frozenset({"image", "image_url", "audio", "input_audio", "video", "file", "document"})
+LOST_ATTACHMENT = "[An attachment stood here. Its link held a secret, and was not kept.]"
 LONGEST_QUERY = 100_000
 _LONGEST_TEXT = 1_000_000
 
@@ -62,15 +64,32 @@ def error_text(error: BaseException) -> str:
 def replayed(messages: Iterable[Message]) -> list[Message]:
     """Mark what was said in earlier turns, so that it is learned once and never counts as said again."""
     return [
-        {"role": message["role"], "content": clipped(message["content"]), "replayed": True}
+        {key: message[key] for key in ("role", "name", "source") if key in message}
+        | {"content": clipped(message["content"]), "replayed": True}
         for message in messages
         if message["role"] in ("user", "assistant") and message["content"].strip()
     ]
 
 
+def is_typed(message: Message) -> bool:
+    """Tell whether a message is a person's, and not some output that a framework put in their role."""
+    return message["role"] == "user" and "source" not in message
+
+
+def last_answer(chat: Sequence[Message]) -> list[Message]:
+    """Return a chat's last message if it is the assistant's, which the user's next one may reply to."""
+    return [message for message in chat[-1:] if is_answer(message)]
+
+
+def unsendable(block: Any) -> bool:
+    """Tell whether a block is an attachment whose address lost its signature to redaction."""
+    is_attachment = isinstance(block, dict) and block.get("type", block.get("block_type")) in ATTACHMENTS
+    return is_attachment and "[redacted]" in as_text(block)
+
+
 def question_position(chat: Sequence[Message]) -> int | None:
     """Return where the latest user message stands."""
-    return next((n for n in reversed(range(len(chat))) if chat[n]["role"] == "user"), None)
+    return next((n for n in reversed(range(len(chat))) if is_typed(chat[n])), None)
 
 
 def is_answer(message: Message) -> bool:

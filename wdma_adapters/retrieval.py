@@ -17,12 +17,14 @@ class Passage(NamedTuple):
     metadata: dict[str, Any]
 
 
-def retrieve(binding: Binding, user: str, query: str, limit: int | None, **filters: Any) -> list[Passage]:
+def retrieve(
+    binding: Binding, user: str, query: str, limit: int | None, timezone: str | None = None, **filters: Any
+) -> list[Passage]:
     """Recall at most `limit` memories, best first. Blocks."""
     if not query.strip():
         return []
     with tolerating(binding.on_outage, "recall"):
-        context = open_memory(binding, user).recall(
+        context = open_memory(binding, user, timezone=timezone).recall(
             clipped(query, LONGEST_QUERY), budget=binding.budget, limit=limit, **filters
         )
         return [_passage(item, context.trace_id) for item in context.items]
@@ -32,14 +34,19 @@ def retrieve(binding: Binding, user: str, query: str, limit: int | None, **filte
 def _passage(item: Item, trace_id: str) -> Passage:
     verdict = item.model_dump(mode="json", include={"at", "source", "status", "decision", "confidence", "reasons"})
     metadata = {**item.metadata, "wdma": {**verdict, "trace_id": trace_id}}
-    return Passage(item.id, _caveat(item) + item.text, item.influence, metadata)
+    return Passage(item.id, _caveat(item) + _words(item), item.influence, metadata)
+
+
+def _words(item: Item) -> str:
+    said = f"{item.speaker}: {item.text}" if item.speaker and item.source == "user" else item.text
+    return f"{item.question} → {said}" if item.question else said
 
 
 def _caveat(item: Item) -> str:
     """A RAG prompt shows only the text, so whatever the model must know goes in front of it."""
-    notes = [] if item.source == "user" else [f"from {item.source}"]
+    notes = [item.voice.value] if item.voice != "own" else [] if item.source == "user" else [f"from {item.source}"]
     if item.status != "current":
         notes.append(item.status)
     elif item.decision == "allow_uncertain":
         notes.append("uncertain")
-    return f"[{', '.join(notes)}, {item.at:%Y-%m-%d}] " if notes else ""
+    return f"[{', '.join(notes)}, {item.day}] " if notes else ""

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from wdma_adapters.messages import Message, as_text
+from wdma_adapters.messages import ATTACHMENTS, Message, as_text, is_typed
 
 _TOKENS_PER_MESSAGE = 4
 # Providers price media by size or length, not by its bytes. This is about what a large image costs.
 _TOKENS_PER_ATTACHMENT = 2000
-_ATTACHMENTS = frozenset({"image", "image_url", "audio", "input_audio", "video", "file", "document"})
 _INSTRUCTIONS = frozenset({"system", "developer"})
 
 
@@ -15,7 +14,7 @@ def message_tokens(message: Message, count: Callable[[str], int]) -> int:
     """Count the text, the tool calls and every other block. A block of an unknown kind counts as its whole JSON."""
     tokens = _TOKENS_PER_MESSAGE + count(message["content"])
     for part in [*message.get("tool_calls", ()), *message.get("blocks", ())]:
-        attached = part.get("type", part.get("block_type")) in _ATTACHMENTS
+        attached = part.get("type", part.get("block_type")) in ATTACHMENTS
         tokens += _TOKENS_PER_ATTACHMENT if attached else count(as_text(part))
     return tokens
 
@@ -62,7 +61,7 @@ def _answers(result: Message, caller: Message) -> bool:
 def _turns(steps: Iterable[list[Message]]) -> list[list[list[Message]]]:
     turns: list[list[list[Message]]] = []
     for step in steps:
-        if step[0]["role"] == "user":
+        if is_typed(step[0]):
             turns.append([step])
         elif turns:
             turns[-1].append(step)

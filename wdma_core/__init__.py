@@ -17,7 +17,7 @@ from wdma_core.policy import Policy
 from wdma_core.records.audit import Trace
 from wdma_core.records.enums import Decision, Feedback, Kind, Source, Status
 from wdma_core.records.learning import Experience
-from wdma_core.records.results import Context, Item, Receipt, StoredMemory
+from wdma_core.records.results import Context, ForgetRequest, Item, Receipt, StoredMemory
 from wdma_core.records.tools import ToolResult
 from wdma_core.records.triggers import Firing, Trigger
 from wdma_core.store import MemoryStore
@@ -30,6 +30,7 @@ __all__ = [
     "Experience",
     "Feedback",
     "Firing",
+    "ForgetRequest",
     "IncompatibleStoreError",
     "IncompleteWriteError",
     "InvalidInputError",

@@ -17,5 +17,4 @@ class Memory(Writing, Reading, Correcting, Privacy, Auditing, Learning, Retainin
 
     def chat(self, session: str) -> Chat:
         """Return the chat history of one session."""
-        scope = self._access.scope._replace(session=checks.owner_name(session, "session"))
-        return Chat(self._access._replace(scope=scope))
+        return Chat(self._access, checks.owner_name(session, "session"))

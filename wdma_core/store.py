@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wdma_core.encoding import checks
-from wdma_core.engine import auditing, reindexing
+from wdma_core.engine import auditing, reindexing, upgrading
 from wdma_core.engine.runtime import Runtime, checked_identity, open_index
 from wdma_core.engine.work import Access
 from wdma_core.engine.worker import Worker
@@ -82,6 +82,7 @@ class MemoryStore:
                 classifier=classifier,
             )
             runtime.now()
+            upgrading.finish(runtime)
             scrubbing.scrub(ledger.database)
         except BaseException:
             ledger.close()
@@ -110,11 +111,16 @@ class MemoryStore:
         project: str | None = None,
         session: str | None = None,
         policy: Policy | Location | None = None,
+        timezone: str | None = None,
     ) -> Memory:
-        """Return one user's memory. What an `agent` writes is its own, or shared with the agents of its `project`."""
+        """Return one user's memory. What an `agent` writes is its own, or shared with the agents of its `project`.
+
+        `timezone` is the user's IANA zone, by default the process's. It decides what "tomorrow" means, and which day
+        a heading shows.
+        """
         labels = checks.label(agent, "agent"), checks.label(project, "project"), checks.label(session, "session")
         scope = Scope(Owner("user", checks.owner_name(user)), *labels)
-        return Memory(Access(self._runtime, scope, _checked_policy(policy) or self.policy))
+        return Memory(Access(self._runtime, scope, _checked_policy(policy) or self.policy, checks.zone(timezone)))
 
     def corpus(self, name: str, *, policy: Policy | Location | None = None) -> Corpus:
         """Return the gate for documents that a retriever of yours finds."""

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from wdma_adapters.langchain.memory import WdmaMemory
     from wdma_adapters.langchain.middleware import WdmaMiddleware
     from wdma_adapters.langchain.retriever import WdmaRetriever
+    from wdma_adapters.langchain.runnable import with_memory
     from wdma_adapters.langchain.store import WdmaStore
     from wdma_adapters.langchain.tools import memory_tools
 
@@ -20,6 +21,7 @@ __all__ = [
     "WdmaRetriever",
     "WdmaStore",
     "memory_tools",
+    "with_memory",
 ]
 
 _HOMES = {
@@ -30,6 +32,7 @@ _HOMES = {
     "WdmaRetriever": "retriever",
     "WdmaStore": "store",
     "memory_tools": "tools",
+    "with_memory": "runnable",
 }
 _EXTRAS = {
     "langchain": "langchain",

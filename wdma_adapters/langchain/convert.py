@@ -1,6 +1,7 @@
 """LangChain's messages to and from the neutral form."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from langchain_core.messages import (
     AIMessage,
@@ -13,7 +14,9 @@ from langchain_core.messages import (
     messages_from_dict,
 )
 
-from wdma_adapters.messages import Message, jsonable, tool_call
+from wdma_adapters.messages import LOST_ATTACHMENT, Message, jsonable, tool_call, unsendable
+from wdma_adapters.prompting import Line, chained, names_of
+from wdma_adapters.window import is_signed
 
 _ROLES = {HumanMessage: "user", AIMessage: "assistant", ToolMessage: "tool", SystemMessage: "system"}
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
@@ -37,6 +40,8 @@ def to_neutral(message: BaseMessage) -> Message:
     neutral: Message = {"role": role or getattr(message, "role", message.type), "content": text_of(message)}
     if isinstance(message, AIMessage) and message.tool_calls:
         neutral["tool_calls"] = [tool_call(call["id"], call["name"], call["args"]) for call in message.tool_calls]
+    if isinstance(message, HumanMessage) and message.name:
+        neutral["name"] = message.name
     if isinstance(message, ToolMessage):
         neutral["tool_call_id"] = message.tool_call_id
     return neutral
@@ -60,9 +65,9 @@ def from_history(entries: Iterable[Message]) -> list[BaseMessage]:
     messages = []
     for entry in entries:
         if native := entry.get("native", {}).get("langchain"):
-            messages += messages_from_dict([native])
+            messages += messages_from_dict([{**native, "data": {**native["data"], "content": _sendable(native)}}])
         else:
-            keys = ("role", "content", "tool_calls", "tool_call_id")
+            keys = ("role", "content", "name", "tool_calls", "tool_call_id")
             messages += convert_to_messages([{key: entry[key] for key in keys if key in entry}])
     return messages
 
@@ -70,5 +75,33 @@ def from_history(entries: Iterable[Message]) -> list[BaseMessage]:
 def with_context(message: BaseMessage, context: str) -> BaseMessage:
     """Return a copy of the user's message with the recalled text in front."""
     if isinstance(message.content, str):
-        return message.model_copy(update={"content": f"{context}\n\n{message.content}"})
+        return message.model_copy(update={"content": f"{context}\n\n{message.content}" if message.content else context})
     return message.model_copy(update={"content": [{"type": "text", "text": context}, *message.content]})
+
+
+def without_thinking(message: BaseMessage) -> BaseMessage:
+    """Return a copy of the model's message without its signed thinking."""
+    return message.model_copy(update={"content": [block for block in message.content if not is_signed(block)] or "…"})
+
+
+def lines_of(messages: Iterable[BaseMessage]) -> list[Line]:
+    """Describe messages for sending them again. The system prompt is the caller's to keep unchanged."""
+    lines, chain = [], ""
+    for message in messages:
+        text, blocks = (
+            (message.content, []) if isinstance(message.content, str) else (text_of(message), message.content)
+        )
+        role = "ai" if isinstance(message, AIMessage) else message.type
+        chain = chain if role == "system" else chained(chain, role, text)
+        calls = [(call["id"], call["name"], call["args"]) for call in getattr(message, "tool_calls", ())]
+        rest = [block for block in blocks if not is_signed(block)] + calls if blocks or calls else None
+        names = names_of(message.id, chain) if isinstance(message, HumanMessage) else ()
+        lines.append(Line(role, text, names, rest, list(filter(is_signed, blocks)) if blocks else None))
+    return lines
+
+
+def _sendable(native: Message) -> Any:
+    content = native["data"]["content"]
+    if isinstance(content, str):
+        return content
+    return [{"type": "text", "text": LOST_ATTACHMENT} if unsendable(block) else block for block in content]

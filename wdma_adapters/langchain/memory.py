@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -10,17 +11,18 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, get_bu
 from pydantic import Field, PrivateAttr
 
 from wdma_adapters.binding import Binding
-from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, new_session
+from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, linked, new_session
 from wdma_adapters.langchain.chat_history import StoredChatHistory
-from wdma_adapters.langchain.convert import from_history, text_of, to_history
+from wdma_adapters.langchain.convert import from_history, text_of, to_history, to_neutral, without_thinking
 from wdma_adapters.langchain.executor_run import ExecutorRun
-from wdma_adapters.langchain.identity import USER_KEY, current_user
-from wdma_adapters.messages import Message, as_text
+from wdma_adapters.langchain.identity import RUN_KEYS, USUAL_INPUTS, current_timezone, current_user, pick
+from wdma_adapters.messages import Message, as_text, last_answer
 from wdma_adapters.outage import tolerating
+from wdma_adapters.prompting import ACKNOWLEDGEMENT, Replay, chained, names_of
 from wdma_adapters.recent import Recent
 from wdma_adapters.stores import open_store
-from wdma_adapters.trimming import message_tokens, trim
-from wdma_adapters.turn import Turn
+from wdma_adapters.turn import Turn, learn_earlier
+from wdma_adapters.window import Sent, Window, opening
 from wdma_core import InvalidInputError
 
 if TYPE_CHECKING or not find_spec("langchain_core.memory"):
@@ -28,14 +30,13 @@ if TYPE_CHECKING or not find_spec("langchain_core.memory"):
 else:
     from langchain_core.memory import BaseMemory
 
-_USUAL_INPUTS = ("input", "question", "query")
 _USUAL_OUTPUTS = ("output", "response", "answer", "text", "result")
 
 
 class WdmaMemory(Binding, BaseMemory):
     """A drop-in for `ConversationBufferMemory` that also remembers across chats.
 
-    The one memory variable holds the chat and then the recalled text, so the prompt needs no change.
+    The one memory variable holds the chat and what was recalled for each turn, so the prompt needs no change.
     """
 
     user: str | None = None
@@ -69,7 +70,7 @@ class WdmaMemory(Binding, BaseMemory):
         """Find the stored chat by the present user and session, so that a copy for another user never gets this one."""
         value = super().__getattribute__(name)
         if name == "chat_memory" and value is None and self.user is not None:
-            return StoredChatHistory(self._history(self.user))
+            return StoredChatHistory(self._history(self.user), partial(learn_earlier, self, self.user, self.session))
         return value
 
     @property
@@ -80,7 +81,7 @@ class WdmaMemory(Binding, BaseMemory):
     @property
     def buffer(self) -> str | list[BaseMessage]:
         """The whole chat, without recalled text."""
-        return self._rendered(from_history(self._chat(current_user(self.user))), "")
+        return self._rendered([Sent(entry) for entry in self._chat(current_user(self.user))], "")
 
     def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
         """Return the trimmed chat, followed by what is recalled for the input. Nothing is stored yet."""
@@ -97,35 +98,59 @@ class WdmaMemory(Binding, BaseMemory):
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
         """Add the exchange to the chat, and learn from it and from the run's tool calls."""
         user = current_user(self.user, inputs)
-        question = _as_message(_pick(self._own(inputs), self.input_key, _USUAL_INPUTS, "input_key"), HumanMessage)
-        answer = _as_message(_pick(outputs, self.output_key, _USUAL_OUTPUTS, "output_key"), AIMessage)
+        question = _as_message(pick(self._own(inputs), self.input_key, USUAL_INPUTS, "input_key"), HumanMessage)
+        answer = _as_message(pick(outputs, self.output_key, _USUAL_OUTPUTS, "output_key"), AIMessage)
         run = self._runs.pop((user, text_of(question)))
-        turn = run.turn if run else Turn(self, user, self.session, text_of(question))
-        (self._foreign_chat() or StoredChatHistory(self._history(user))).add_messages([question, answer])
+        turn = run.turn if run else self._turn(user, question, inputs, self._chat(user))
+        if (foreign := self._foreign_chat()) is None:
+            self._history(user).append(to_history([question, answer]), first_id=turn.key)
+        else:
+            foreign.add_messages([question, answer])
         reply = {"id": f"{turn.key}:answer", "role": "assistant", "content": text_of(answer)}
         turn.record([*(run.tool_messages if run else ()), reply])
 
     def clear(self) -> None:
         """Empty this chat. Long-term memory stays."""
-        (self._foreign_chat() or StoredChatHistory(self._history(current_user(self.user)))).clear()
+        if (foreign := self._foreign_chat()) is None:
+            self._history(current_user(self.user)).replace([])
+        else:
+            foreign.clear()
 
     def _load(self, inputs: Mapping[str, Any]) -> ExecutorRun:
         user, own = current_user(self.user, inputs), self._own(inputs)
-        asked = _pick(own, self.input_key, _USUAL_INPUTS, "input_key") if own else ""
-        turn = Turn(self, user, self.session, text_of(_as_message(asked, HumanMessage)))
-        context = turn.context(room=self.max_token_limit // 2)
-        room = self.max_token_limit - (message_tokens({"content": context}, self._count) if context else 0)
-        loaded = self._rendered(from_history(trim(self._chat(user), room)), context)
+        chat = self._chat(user)
+        asked = pick(own, self.input_key, USUAL_INPUTS, "input_key") if own else ""
+        turn = self._turn(user, _as_message(asked, HumanMessage), inputs, chat)
+        replay = Replay(self, user, self.session, opening(chat, turn.question))
+        window, room = Window(chat, replay, self._count, self.max_token_limit), self.max_token_limit // 2
+        names = names_of(turn.key, chained(chat[-1].get("chain", "") if chat else "", "user", turn.question))
+        context = turn.context(replay, names, window.lines(min(room, self.budget)), room)
+        loaded = self._rendered(window.fitted(context), context)
         return self._runs.put((user, turn.question), ExecutorRun(turn, loaded))
+
+    def _turn(self, user: str, question: BaseMessage, inputs: Mapping[str, Any], chat: list[Message]) -> Turn:
+        turn = Turn(self, user, self.session, to_neutral(question), current_timezone(inputs))
+        turn.follows(last_answer(chat))
+        return turn
 
     def _own(self, inputs: Mapping[str, Any] | None) -> dict[str, Any]:
         """The chain merges our variable into the inputs it saves, and recalled text must never be stored again."""
-        return {key: value for key, value in (inputs or {}).items() if key not in (self.memory_key, USER_KEY, "stop")}
+        others = {self.memory_key, *RUN_KEYS, "stop"} - {self.input_key}
+        return {key: value for key, value in (inputs or {}).items() if key not in others}
 
-    def _rendered(self, messages: list[BaseMessage], context: str) -> str | list[BaseMessage]:
+    def _rendered(self, sent: list[Sent], context: str) -> str | list[BaseMessage]:
+        """The prompt puts the input after this, so a context is an exchange of its own, or in text a line."""
+        parts: list[BaseMessage | str] = []
+        for each, message in zip(sent, from_history(each.entry for each in sent), strict=True):
+            parts += filter(None, [each.context, message if each.keeps_thinking else without_thinking(message)])
+        parts += filter(None, [context])
         if self.return_messages:
-            return [*messages, HumanMessage(context)] if context else messages
-        return "\n".join(filter(None, [get_buffer_string(messages, self.human_prefix, self.ai_prefix), context]))
+            return [
+                m for p in parts for m in ([HumanMessage(p), AIMessage(ACKNOWLEDGEMENT)] if isinstance(p, str) else [p])
+            ]
+        return "\n".join(
+            p if isinstance(p, str) else get_buffer_string([p], self.human_prefix, self.ai_prefix) for p in parts
+        )
 
     def _foreign_chat(self) -> BaseChatMessageHistory | None:
         return None if isinstance(self.chat_memory, StoredChatHistory) else self.chat_memory
@@ -133,7 +158,7 @@ class WdmaMemory(Binding, BaseMemory):
     def _chat(self, user: str) -> list[Message]:
         if (foreign := self._foreign_chat()) is None:
             return self._history(user).read()
-        return [{**entry, "tokens": message_tokens(entry, self._count)} for entry in to_history(foreign.messages)]
+        return linked(to_history(foreign.messages), None, self._count)
 
     def _history(self, user: str) -> History:
         return self._histories.get_or_make((user, self.session), lambda: History(self, user, self.session, self._count))
@@ -142,14 +167,6 @@ class WdmaMemory(Binding, BaseMemory):
         with tolerating(self.on_outage, "token count"):
             return open_store(self.store).count_tokens(text)
         return len(text)
-
-
-def _pick(values: Mapping[str, Any], key: str | None, usual: tuple[str, ...], setting: str) -> Any:
-    if key is None:
-        key = next(iter(values)) if len(values) == 1 else next((name for name in usual if name in values), None)
-    if key is None or key not in values:
-        raise InvalidInputError(f"WdmaMemory cannot tell which of {sorted(values)} to remember. Set {setting}= to one.")
-    return values[key]
 
 
 def _as_message(value: object, kind: type[HumanMessage] | type[AIMessage]) -> BaseMessage:

@@ -1,29 +1,18 @@
 """Memory for `create_agent`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from langchain_core.messages import (
-    AIMessage,
-    AnyMessage,
-    BaseMessage,
-    HumanMessage,
-    ToolCall,
-    ToolMessage,
-    convert_to_messages,
-)
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
 from langchain_core.runnables.config import ensure_config
 
 from wdma_adapters.binding import DEFAULT_BUDGET, Binding
-from wdma_adapters.langchain.convert import text_of, to_neutral, with_context
-from wdma_adapters.langchain.identity import current_user
-from wdma_adapters.messages import Message, ToolStatus, error_text
+from wdma_adapters.langchain.following import Follower, Prompt, Run, is_typed_by_user
+from wdma_adapters.messages import error_text
 from wdma_adapters.outage import OnOutage
-from wdma_adapters.recent import Recent
 from wdma_adapters.stores import StoreLike
-from wdma_adapters.turn import Turn
 from wdma_core import MissingExtraError
 
 try:
@@ -35,7 +24,8 @@ except ImportError as error:
         "WdmaMiddleware needs LangChain 1.x: pip install 'langchain>=1'. On LangChain 0.3, use WdmaMemory."
     ) from error
 
-ToolReply: TypeAlias = ToolMessage | Command[Any]
+ToolReply: TypeAlias = Any
+"""A `ToolMessage`, a `Command` or a list of those. LangChain's own annotation leaves the list out."""
 
 
 class WdmaMiddleware(AgentMiddleware[Any, Any]):
@@ -49,6 +39,7 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
         agent: Keeps what is written private to this agent, or to its project.
         project: The project whose agents share what they write.
         budget: The most tokens that recalled text may take.
+        timezone: The user's IANA zone, by default the process's. A run's own `timezone` comes first.
         on_outage: Whether a failing database or embedder fails the turn (`raise`) or is logged (`skip`).
     """
 
@@ -60,28 +51,31 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
         agent: str | None = None,
         project: str | None = None,
         budget: int = DEFAULT_BUDGET,
+        timezone: str | None = None,
         on_outage: OnOutage = "raise",
     ) -> None:
         super().__init__()
-        self._binding = Binding(store=store, agent=agent, project=project, budget=budget, on_outage=on_outage)
-        self._user = None if user is None else current_user(user)
-        self._turns: Recent[Turn] = Recent()
-        self._known_threads: Recent[bool] = Recent()
+        binding = Binding(
+            store=store, agent=agent, project=project, budget=budget, timezone=timezone, on_outage=on_outage
+        )
+        self._follower = Follower(binding, user, sees_tools=True)
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
-        """Call the model with the recalled text beside the latest user message."""
-        response = handler(self._with_memory(request))
-        self._record_answer(request, response)
+        """Call the model with recalled text beside each of the user's messages."""
+        prompt = self._prompt(request)
+        response = handler(request.override(messages=prompt.messages))
+        self._record_answer(request, prompt, response)
         return response
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
     ) -> ModelResponse[Any]:
         """Async twin of `wrap_model_call`."""
-        response = await handler(await asyncio.to_thread(self._with_memory, request))
-        await asyncio.to_thread(self._record_answer, request, response)
+        prompt = await asyncio.to_thread(self._prompt, request)
+        response = await handler(request.override(messages=prompt.messages))
+        await asyncio.to_thread(self._record_answer, request, prompt, response)
         return response
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolReply]) -> ToolReply:
@@ -94,7 +88,7 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
             self._record_error(request, error)
             raise
         self._record_last_reply(request, reply)
-        return _attributed(reply)
+        return _attributed(reply, request)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolReply]]
@@ -108,124 +102,53 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
             await asyncio.to_thread(self._record_error, request, error)
             raise
         await asyncio.to_thread(self._record_last_reply, request, reply)
-        return _attributed(reply)
+        return _attributed(reply, request)
 
-    def _with_memory(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
-        messages = request.state["messages"]
-        user, thread, position = current_user(self._user), _thread(), _question_position(messages)
-        if position is None:
-            return request
-        if not any(isinstance(message, AIMessage) for message in messages[position:]):
-            # A caller may send the same message object again, and that is a new turn.
-            self._turns.pop(_key(user, thread, messages[position]))
-        turn = self._turn(messages, position)
-        if turn.is_new:
-            turn.begin([to_neutral(message) for message in self._unseen_before(messages[:position], user, thread)])
-        context = turn.context()
-        turn.record(_agent_messages(turn, messages[position + 1 :]))
-        return request.override(messages=_beside_question(request.messages, context)) if context else request
+    def _run(self) -> Run:
+        return self._follower.run(ensure_config())
 
-    def _unseen_before(self, messages: Sequence[BaseMessage], user: str, thread: str | None) -> list[BaseMessage]:
-        """A thread may be older than its memory, so it is offered whole once. Later turns come through here."""
-        if thread is not None and self._known_threads.pop((user, thread)):
-            answered = next(
-                (n for n in reversed(range(len(messages))) if not isinstance(messages[n], HumanMessage)), -1
-            )
-            messages = messages[answered + 1 :]
-        self._known_threads.put((user, thread), True)
-        return [message for message in messages if _is_typed_by_user(message) or isinstance(message, AIMessage)]
+    def _prompt(self, request: ModelRequest[Any]) -> Prompt:
+        return self._follower.before(self._run(), request.state["messages"], request.messages)
 
-    def _record_answer(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> None:
+    def _record_answer(self, request: ModelRequest[Any], prompt: Prompt, response: ModelResponse[Any]) -> None:
         last = response.result[-1] if response.result else None
-        messages = [*request.state["messages"], *response.result]
-        position = _question_position(messages)
-        if position is None or (isinstance(last, AIMessage) and last.tool_calls):
-            return
-        turn = self._turn(messages, position)
-        turn.record(_agent_messages(turn, messages[position + 1 :]))
-        if isinstance(last, AIMessage) or response.structured_response is not None:
-            self._turns.pop(_key(current_user(self._user), _thread(), messages[position]))
+        is_final = (isinstance(last, AIMessage) and not last.tool_calls) or response.structured_response is not None
+        self._follower.after(self._run(), prompt, request.state["messages"], response.result, is_final=is_final)
 
     def _record_error(self, request: ToolCallRequest, error: Exception) -> None:
         failure = ToolMessage(error_text(error), tool_call_id=request.tool_call["id"], status="error")
-        messages = [*request.state["messages"], failure]
-        if (position := _question_position(messages)) is not None:
-            turn = self._turn(messages, position)
-            turn.record_failure(_agent_messages(turn, messages[position + 1 :]))
+        self._follower.record(self._run(), [*request.state["messages"], failure], is_failure=True)
 
     def _record_last_reply(self, request: ToolCallRequest, reply: ToolReply) -> None:
-        if isinstance(reply, Command):
-            added = reply.update.get("messages") if isinstance(reply.update, dict) else None
-            results = [m for m in added if isinstance(m, ToolMessage)] if isinstance(added, list) else []
-            results = [m for m in results if m.tool_call_id == request.tool_call["id"]]
-        else:
-            results = [reply] if isinstance(reply, ToolMessage) and request.tool and request.tool.return_direct else []
-        messages = [*request.state["messages"], *results]
-        if results and (position := _question_position(messages)) is not None:
-            turn = self._turn(messages, position)
-            turn.record(_agent_messages(turn, messages[position + 1 :]))
-
-    def _turn(self, messages: Sequence[BaseMessage], position: int) -> Turn:
-        """Return the running turn. One resumed in another process is made again, under the same message id."""
-        user, thread, question = current_user(self._user), _thread(), messages[position]
-        return self._turns.get_or_make(
-            _key(user, thread, question), lambda: Turn(self._binding, user, thread, text_of(question), question.id)
-        )
+        is_direct = bool(request.tool and request.tool.return_direct)
+        added = [
+            message
+            for each in (reply if isinstance(reply, list) else [reply])
+            for message in (_added_by(each) if isinstance(each, Command) else [each] * is_direct)
+        ]
+        results = [m for m in added if isinstance(m, ToolMessage) and m.tool_call_id == request.tool_call["id"]]
+        if results:
+            self._follower.record(self._run(), [*request.state["messages"], *results])
 
 
-def _thread() -> str | None:
-    thread = ensure_config().get("configurable", {}).get("thread_id")
-    return None if thread is None else str(thread)
-
-
-def _key(user: str, thread: str | None, question: BaseMessage) -> Hashable:
-    return user, thread, question.id, text_of(question)
-
-
-def _is_typed_by_user(message: BaseMessage) -> bool:
-    """Summaries and notifications also come as human messages, and must not get the user's trust."""
-    return isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs
-
-
-def _attributed(reply: ToolReply) -> ToolReply:
-    """Label the human messages that a tool adds to the state, as LangChain labels its own. One with an id is old."""
-    if not (isinstance(reply, Command) and isinstance(reply.update, dict) and reply.update.get("messages")):
+def _attributed(reply: ToolReply, request: ToolCallRequest) -> ToolReply:
+    """Label the human messages that a tool adds to the state, as LangChain labels its own."""
+    if isinstance(reply, list):
+        return [_attributed(each, request) for each in reply]
+    if not (isinstance(reply, Command) and any(map(is_typed_by_user, added := _added_by(reply)))):
         return reply
-    added = reply.update["messages"]
-    messages = [
-        message.model_copy(update={"additional_kwargs": {**message.additional_kwargs, "lc_source": "tool"}})
-        if _is_typed_by_user(message) and not message.id
-        else message
-        for message in convert_to_messages(added if isinstance(added, list) else [added])
-    ]
-    return replace(reply, update={**reply.update, "messages": messages})
+    old = {(message.id, message.text) for message in request.state["messages"]}
+    return replace(reply, update={**dict(reply.update or ()), "messages": [_labelled(each, old) for each in added]})
 
 
-def _question_position(messages: Sequence[BaseMessage]) -> int | None:
-    return next((n for n in reversed(range(len(messages))) if _is_typed_by_user(messages[n])), None)
+def _labelled(message: BaseMessage, old: Collection[tuple[str | None, str]]) -> BaseMessage:
+    if not is_typed_by_user(message) or (message.id, message.text) in old:
+        return message
+    return message.model_copy(update={"additional_kwargs": {**message.additional_kwargs, "lc_source": "tool"}})
 
 
-def _beside_question(messages: Sequence[AnyMessage], context: str) -> list[Any]:
-    position = _question_position(messages)
-    if position is None:
-        return [HumanMessage(context), *messages]
-    return [*messages[:position], with_context(messages[position], context), *messages[position + 1 :]]
-
-
-def _agent_messages(turn: Turn, messages: Sequence[BaseMessage]) -> list[Message]:
-    """Name each message by its step in the turn: a reply has no id yet, and tool call ids repeat."""
-    translated: list[Message] = []
-    calls: dict[str | None, ToolCall] = {}
-    step = 0
-    for message in messages:
-        if isinstance(message, AIMessage):
-            step, calls = step + 1, {call["id"]: call for call in message.tool_calls}
-            translated.append({**to_neutral(message), "id": f"{turn.key}:{step}"})
-        elif isinstance(message, ToolMessage) and (call := calls.get(message.tool_call_id)):
-            outcome = {"id": f"{turn.key}:{step}:{call['id']}", "name": call["name"], "status": _status(message)}
-            translated.append(to_neutral(message) | outcome)
-    return translated
-
-
-def _status(message: ToolMessage) -> ToolStatus:
-    return "refused" if message.additional_kwargs.get("lc_source") == "hitl_interrupt_decision" else message.status
+def _added_by(command: Command[Any]) -> list[BaseMessage]:
+    added = dict(command.update).get("messages") if isinstance(command.update, dict | list | tuple) else None
+    if not isinstance(added, list | tuple | dict | str | BaseMessage):
+        return []
+    return convert_to_messages(added if isinstance(added, list) else [added])

@@ -10,7 +10,7 @@ from langchain_core.runnables import RunnableConfig
 from pydantic import Field
 
 from wdma_adapters.binding import Binding
-from wdma_adapters.langchain.identity import current_user
+from wdma_adapters.langchain.identity import current_timezone, current_user
 from wdma_adapters.retrieval import retrieve
 
 
@@ -27,11 +27,11 @@ class WdmaRetriever(Binding, BaseRetriever):
 
     def invoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
         """Retrieve for the user of this call. The base class does not pass its config on."""
-        return super().invoke(input, config, user=self._user_of(config), **kwargs)
+        return super().invoke(input, config, **self._caller(config), **kwargs)
 
     async def ainvoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
         """Async twin of `invoke`."""
-        return await super().ainvoke(input, config, user=self._user_of(config), **kwargs)
+        return await super().ainvoke(input, config, **self._caller(config), **kwargs)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **kwargs: Any
@@ -43,8 +43,9 @@ class WdmaRetriever(Binding, BaseRetriever):
     ) -> list[Document]:
         return await asyncio.to_thread(self._documents, query, **kwargs)
 
-    def _user_of(self, config: RunnableConfig | None) -> str:
-        return current_user(self.user, (config or {}).get("configurable"))
+    def _caller(self, config: RunnableConfig | None) -> dict[str, Any]:
+        settings = (config or {}).get("configurable")
+        return {"user": current_user(self.user, settings), "timezone": current_timezone(settings)}
 
     def _documents(self, query: str, *, user: str | None = None, k: int | None = None, **kwargs: Any) -> list[Document]:
         kwargs.pop("verbose", None)

@@ -1,10 +1,15 @@
 """The memory as a LangGraph store."""
 
 import asyncio
-import operator
+import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, is_dataclass
+from datetime import date, time, timedelta
+from enum import Enum
 from typing import Any
+from uuid import UUID
 
+from langchain_core.runnables.config import ensure_config
 from langgraph.store.base import (
     BaseStore,
     GetOp,
@@ -19,11 +24,12 @@ from langgraph.store.base import (
     get_text_at_path,
 )
 
+from wdma_adapters.langchain.filters import passes
+from wdma_adapters.langchain.identity import is_inside_a_tool
 from wdma_adapters.stores import StoreLike, checked_store, open_store
 from wdma_core import InvalidInputError
 
 _FIELDS = {"namespace", "key", "value", "created_at", "updated_at"}
-_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 _WORDS_IN_A_SENTENCE = 3
 _TOKENS_PER_RESULT = 500
 
@@ -32,11 +38,14 @@ class WdmaStore(BaseStore):
     """`get`, `put` and listing are exact. A `search` with a query returns only what passes the gate.
 
     Each namespace is a user, named by its labels joined with dots, unless `user` maps namespaces otherwise.
-    `source` is whose trust the stored text has.
+    `source` is whose trust the stored text has. By default that is the assistant's for what a tool or a chain puts,
+    and otherwise the user's.
     """
 
+    supports_ttl = True
+
     def __init__(
-        self, store: StoreLike, *, user: Callable[[tuple[str, ...]], str] = ".".join, source: str = "user"
+        self, store: StoreLike, *, user: Callable[[tuple[str, ...]], str] = ".".join, source: str | None = None
     ) -> None:
         self._store, self._user, self._source = checked_store(store), user, source
 
@@ -49,17 +58,23 @@ class WdmaStore(BaseStore):
             if op.value is None:
                 values.delete(self._user(op.namespace), op.namespace, op.key)
             else:
+                value = _as_json(dict(op.value))
                 about: dict[str, Any] = {
-                    "text": _text(op),
-                    "source": self._source,
+                    "text": _text(op._replace(value=value)),
+                    "source": self._source or _writer(),
                     "metadata": {_tag(op.namespace): True},
+                    "ttl": None if op.ttl is None else timedelta(minutes=op.ttl),
                 }
-                values.put(self._user(op.namespace), op.namespace, op.key, op.value, **about)
+                values.put(self._user(op.namespace), op.namespace, op.key, value, **about)
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         """Async twin of `batch`."""
         return await asyncio.to_thread(self.batch, list(ops))
+
+    def sweep_ttl(self) -> int:
+        """Delete the items whose `ttl` has passed, and return how many."""
+        return open_store(self._store).values.sweep()
 
     def _read(self, op: Op) -> Result:
         if isinstance(op, GetOp):
@@ -68,15 +83,15 @@ class WdmaStore(BaseStore):
         if isinstance(op, ListNamespacesOp):
             namespaces = {value.namespace for value in open_store(self._store).values.under(())}
             matching = (each for each in namespaces if all(_matches(test, each) for test in op.match_conditions or ()))
-            return sorted({each[: op.max_depth] for each in matching})[op.offset : op.offset + op.limit]
+            return sorted({each[: op.max_depth] for each in matching}, key=".".join)[op.offset : op.offset + op.limit]
         return self._search(op) if isinstance(op, SearchOp) else None
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
         store = open_store(self._store)
         everything = store.values.under(op.namespace_prefix)
-        found = [
-            value for value in everything if all(_passes(value.value.get(k), v) for k, v in (op.filter or {}).items())
-        ]
+        tests = _as_json(op.filter or {})
+        found = [value for value in everything if passes(value.value, tests)]
+        found.sort(key=lambda value: (value.updated_at, value.version, value.order), reverse=True)
         scores: dict[str | None, float] = {}
         if op.query and op.query.strip():
             budget = _TOKENS_PER_RESULT * (op.offset + op.limit + len(everything) - len(found))
@@ -115,23 +130,28 @@ def _lines(name: str, value: Any) -> Iterator[str]:
         yield value if isinstance(value, str) and len(value.split()) >= _WORDS_IN_A_SENTENCE else f"{name}: {value}"
 
 
-def _passes(value: Any, test: Any) -> bool:
-    if not isinstance(test, dict):
-        return bool(value == (list(test) if isinstance(test, tuple) else test))
-    if not any(key.startswith("$") for key in test):
-        return isinstance(value, dict) and all(_passes(value.get(key), inner) for key, inner in test.items())
-    return all(_compares(value, name, operand) for name, operand in test.items())
+def _writer() -> str:
+    """A tool writes what a model chose, and so does a chain such as LangMem's manager. A graph's own node is code."""
+    config = ensure_config()
+    is_a_chain = config.get("callbacks") is not None and "checkpoint_ns" not in config.get("configurable", {})
+    return "assistant" if is_a_chain or is_inside_a_tool(config) else "user"
 
 
-def _compares(value: Any, name: str, operand: Any) -> bool:
-    if name in ("$eq", "$ne"):
-        return bool(value == operand) is (name == "$eq")
-    if name not in _ORDERINGS:
-        raise InvalidInputError(f"{name!r} is not a filter operator. Use $eq, $ne, {', '.join(_ORDERINGS)}.")
+def _as_json(value: dict[str, Any]) -> Any:
     try:
-        return bool(_ORDERINGS[name](float(value), float(operand)))
-    except (TypeError, ValueError):
-        return False  # a value that is no number is neither above nor below one
+        return json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInputError(f"A value or a filter must hold only JSON data, dates and ids: {error}.") from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, UUID | Enum):
+        return value.value if isinstance(value, Enum) else str(value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    raise TypeError(f"a {type(value).__name__} is none of these")
 
 
 def _matches(condition: MatchCondition, namespace: tuple[str, ...]) -> bool:

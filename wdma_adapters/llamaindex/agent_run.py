@@ -42,13 +42,15 @@ class AgentTurn:
         self.turn = turn
         # A run that failed leaves its results in a Context that is used again.
         self._inherited = len(results or ())
+        self._recorded = 0
         self._watched = False
 
     def record(self, replies: Sequence[Message], results: ToolResults) -> None:
         """Record all that has followed the user's message."""
         messages: list[Message] = []
         self._watched |= results is not None
-        for position, result in enumerate((results or [])[self._inherited :]):
+        for position, result in enumerate((results or [])[self._inherited + self._recorded :], self._recorded):
+            self._recorded += 1
             if result.tool_name != _HANDOFF:
                 key = f"{self.turn.key}:tool:{position}"
                 messages += tool_exchange(key, result.tool_name, result.tool_kwargs, *_outcome(result))

@@ -1,14 +1,18 @@
 """LlamaIndex's messages to and from the neutral form."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 
-from wdma_adapters.messages import Message, jsonable, tool_call
+from wdma_adapters.messages import LOST_ATTACHMENT, Message, jsonable, tool_call, unsendable
+from wdma_adapters.prompting import ACKNOWLEDGEMENT
+from wdma_adapters.window import Sent, is_signed
 
 _ROLES = {"chatbot": "assistant", "model": "assistant", "function": "tool"}
+# CodeActAgent writes what its code printed in the user role.
+_CODE_RESULT = "Result of executing the code given:"
 _TEMPLATE_VARIABLE = re.compile(r"\{(query_str|context_str|context_msg|existing_answer)\}")
 
 
@@ -17,6 +21,10 @@ def to_neutral(message: ChatMessage) -> Message:
     neutral: Message = {"role": _ROLES.get(message.role.value, message.role.value), "content": message.content or ""}
     if calls := _tool_calls(message):
         neutral["tool_calls"] = calls
+    if neutral["role"] == "user" and isinstance(name := message.additional_kwargs.get("name"), str) and name:
+        neutral["name"] = name
+    if neutral["role"] == "user" and neutral["content"].startswith(_CODE_RESULT):
+        neutral["source"] = "tool"
     if neutral["role"] == "tool":
         neutral["tool_call_id"] = message.additional_kwargs.get("tool_call_id", "")
     return neutral
@@ -40,8 +48,39 @@ def from_history(entries: Iterable[Message]) -> list[ChatMessage]:
     messages = []
     for entry in entries:
         native = entry.get("native", {}).get("llamaindex")
+        if native:
+            lost = {"block_type": "text", "text": LOST_ATTACHMENT}
+            native = {**native, "blocks": [lost if unsendable(block) else block for block in native["blocks"]]}
         messages.append(ChatMessage.model_validate(jsonable(native)) if native else _rebuilt(entry))
     return messages
+
+
+def as_sent(sent: Sequence[Sent], *, apart: bool) -> list[ChatMessage]:
+    """Build the messages for the model, with each context in its message or, if `apart`, in an exchange before it."""
+    messages = []
+    for each, message in zip(sent, from_history(each.entry for each in sent), strict=True):
+        if not each.keeps_thinking:
+            drop_thinking(message)
+        if each.context and not apart:
+            put_context_first(message, each.context)
+        messages += [*exchange(each.context if apart else ""), message]
+    return messages
+
+
+def exchange(context: str) -> list[ChatMessage]:
+    """Return a context as messages of its own, for a chat engine that adds the user's message after them."""
+    if not context:
+        return []
+    return [
+        ChatMessage(role="user", content=template_safe(context)),
+        ChatMessage(role="assistant", content=ACKNOWLEDGEMENT),
+    ]
+
+
+def drop_thinking(message: ChatMessage) -> None:
+    """Take the signed thinking out of the model's message."""
+    kept = [block for block in message.blocks if not (block.block_type == "thinking" and is_signed(block.model_dump()))]
+    message.blocks = kept or [TextBlock(text="…")]
 
 
 def spoken(message: Message) -> Message:

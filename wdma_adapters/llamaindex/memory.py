@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from llama_index.core.base.llms.types import ChatMessage
@@ -14,12 +14,14 @@ from pydantic import Field, PrivateAttr
 from wdma_adapters.binding import Binding, checked_user
 from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, new_session
 from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, memory_passed_to_run, running_tool_results
-from wdma_adapters.llamaindex.convert import from_history, put_context_first, spoken, template_safe, to_history
-from wdma_adapters.messages import Message, is_answer, question_position
+from wdma_adapters.llamaindex.convert import as_sent, exchange, from_history, spoken, to_history
+from wdma_adapters.messages import Message, is_answer, is_typed, last_answer, question_position
+from wdma_adapters.prompting import Replay, chained, names_of
 from wdma_adapters.recent import Recent
 from wdma_adapters.stores import StoreLike
-from wdma_adapters.trimming import message_tokens, trim
+from wdma_adapters.trimming import trim
 from wdma_adapters.turn import Turn, learn_earlier
+from wdma_adapters.window import Sent, Window, line_of, names_in, opening
 from wdma_core import InvalidInputError
 
 # As much of the model's window as the stock buffer takes.
@@ -37,8 +39,14 @@ class _Progress:
 
     history: History
     running: AgentTurn | None = None
+    replies: list[Message] = field(default_factory=list)
+    """What has followed the running turn's question."""
     announced: Turn | None = None
     """The turn that a chat engine has asked about, and will put once it has the answer."""
+    replay: Replay | None = None
+    """Of the latest read, which the model's next messages follow."""
+    sent: list[Sent] | None = None
+    """What the running turn's model was given."""
 
 
 class WdmaMemory(Binding, BaseMemory):
@@ -91,7 +99,7 @@ class WdmaMemory(Binding, BaseMemory):
         return memory
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
-        """Return the trimmed chat, with recalled text beside the open question or `input`."""
+        """Return the trimmed chat, with recalled text beside each turn if a question is open or given as `input`."""
         return self._get(input, kwargs.get("initial_token_count", 0), None)
 
     async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
@@ -122,7 +130,7 @@ class WdmaMemory(Binding, BaseMemory):
     def set(self, messages: list[ChatMessage]) -> None:
         """Replace the chat. What memory has not heard before is learned, and the rest does not count again."""
         entries = self._progress.history.replace(to_history(messages))
-        self._progress.running = None
+        self._progress.running = self._progress.sent = self._progress.replay = None
         learn_earlier(self, self.user, self.session, map(spoken, entries))
 
     async def aset(self, messages: list[ChatMessage]) -> None:
@@ -153,50 +161,78 @@ class WdmaMemory(Binding, BaseMemory):
     def _put(self, messages: Sequence[ChatMessage], results: ToolResults) -> None:
         progress = self._progress
         for run in _runs(to_history(messages)):
-            entries = progress.history.append(run)
-            if entries[0]["role"] == "user":
-                progress.running = AgentTurn(self._begin(entries[0]), results)
+            if is_typed(run[0]):
+                self._put_question(run[0], results)
                 continue
+            entries = progress.history.append(run)
+            if progress.replay:
+                progress.replay.seal(map(line_of, entries))
             chat = progress.history.read()
-            if (position := question_position(chat)) is not None:
-                self._running(chat[position]).record(chat[position + 1 :], results)
+            if results and progress.running and progress.sent:  # a tool may have had the question itself forgotten
+                progress.replies += entries
+                progress.running.record(progress.replies, results)
+            elif (position := question_position(chat)) is not None:
+                progress.replies = chat[position + 1 :]
+                self._running(chat, position).record(progress.replies, results)
+            progress.sent = None if is_answer(entries[-1]) else progress.sent
 
-    def _begin(self, question: Message) -> Turn:
-        turn, self._progress.announced = self._progress.announced, None
-        if turn is None or turn.question != question["content"]:
-            turn = Turn(self, self.user, self.session, question["content"])
-        turn.begin(key=question["id"])
+    def _put_question(self, question: Message, results: ToolResults) -> None:
+        progress = self._progress
+        turn, progress.announced = progress.announced, None
+        turn = turn if turn and turn.question == question["content"] else None
+        earlier = last_answer(progress.history.read())
+        [entry] = progress.history.append([question], first_id=turn.key if turn else None)
+        if turn and progress.replay:
+            progress.replay.seal([line_of(entry)], turn.shown)
+        progress.running, progress.replies, progress.sent = (
+            AgentTurn(self._begin(entry, earlier, turn), results),
+            [],
+            None,
+        )
+
+    def _begin(self, question: Message, earlier: Sequence[Message], announced: Turn | None = None) -> Turn:
+        turn = announced or Turn(self, self.user, self.session, question)
+        turn.follows(map(spoken, earlier), question)
+        turn.begin()
         return turn
 
-    def _running(self, question: Message) -> AgentTurn:
+    def _running(self, chat: Sequence[Message], position: int) -> AgentTurn:
         """Return the turn of this question. After `set`, or in another process, it has to be made again."""
         progress = self._progress
-        if progress.running is None or progress.running.turn.key != question["id"]:
-            progress.running = AgentTurn(self._begin(question))
+        if progress.running is None or progress.running.turn.key != chat[position]["id"]:
+            progress.running = AgentTurn(self._begin(chat[position], last_answer(chat[:position])))
         return progress.running
 
     def _get(self, asked: str | None, reserved: int, results: ToolResults) -> list[ChatMessage]:
-        chat, room = self._progress.history.read(), self.token_limit - reserved
+        progress = self._progress
+        if results and progress.running and progress.sent:
+            # The agent keeps this turn's steps itself, thinking and all, so what stands before them must not change.
+            progress.running.record(progress.replies, results)
+            return as_sent(progress.sent, apart=False)
+        chat, room = progress.history.read(), self.token_limit - reserved
         position = question_position(chat)
         is_open = position is not None and not is_answer(chat[-1])
-        if position is not None and is_open and (asked in (None, chat[position]["content"]) or results is not None):
-            running = self._running(chat[position])
-            context = running.turn.context((room - chat[position]["tokens"]) // 2)
-            running.record(chat[position + 1 :], results)
-            kept = trim(chat, room - self._cost(context))
-            messages = from_history(kept)
-            if context:
-                put_context_first(messages[kept.index(chat[position])], context)
-            return messages
-        if not asked:
+        is_running = (
+            is_open and position is not None and (asked in (None, chat[position]["content"]) or results is not None)
+        )
+        if not (is_running or asked):
             return from_history(trim(chat, room))
-        self._progress.announced = Turn(self, self.user, self.session, asked)
-        context = template_safe(self._progress.announced.context(room // 2))
-        messages = from_history(trim(chat, room - self._cost(context)))
-        return [*messages, ChatMessage(role="user", content=context)] if context else messages
-
-    def _cost(self, context: str) -> int:
-        return message_tokens({"content": context}, self._count) if context else 0
+        replay = progress.replay = Replay(self, self.user, self.session, opening(chat, asked or ""))
+        window = Window(chat, replay, self._count, room)
+        if position is None or not is_running:
+            turn = progress.announced = Turn(self, self.user, self.session, {"content": asked})
+            names = names_of(turn.key, chained(chat[-1].get("chain", "") if chat else "", "user", turn.question))
+            context = turn.context(replay, names, window.lines(min(room // 2, self.budget)), room // 2)
+            return [*as_sent(window.fitted(context), apart=True), *exchange(context)]
+        running, question = self._running(chat, position), chat[position]
+        if results or position < len(chat) - 1:
+            context = running.turn.resumed(replay, names_in(question))
+        else:
+            room = (room - question["tokens"]) // 2
+            context = running.turn.context(replay, names_in(question), window.lines(min(room, self.budget))[:-1], room)
+        progress.replies, progress.sent = chat[position + 1 :], window.fitted(context, beside=question)
+        running.record(progress.replies, results)
+        return as_sent(progress.sent, apart=False)
 
     def _count(self, text: str) -> int:
         return len(self.tokenizer_fn(text))
@@ -206,7 +242,7 @@ def _runs(entries: Sequence[Message]) -> list[list[Message]]:
     """Split into single user messages and the stretches between them."""
     runs: list[list[Message]] = []
     for entry in entries:
-        if not runs or "user" in (entry["role"], runs[-1][0]["role"]):
+        if not runs or is_typed(entry) or is_typed(runs[-1][0]):
             runs.append([])
         runs[-1].append(entry)
     return runs

@@ -27,11 +27,14 @@ class WdmaRetriever(BaseRetriever):
         agent: str | None = None,
         project: str | None = None,
         budget: int = DEFAULT_BUDGET,
+        timezone: str | None = None,
         on_outage: OnOutage = "raise",
         callback_manager: CallbackManager | None = None,
     ) -> None:
         super().__init__(callback_manager=callback_manager)
-        self._binding = Binding(store=store, agent=agent, project=project, budget=budget, on_outage=on_outage)
+        self._binding = Binding(
+            store=store, agent=agent, project=project, budget=budget, timezone=timezone, on_outage=on_outage
+        )
         self._user = checked_user(user, "Pass user=... to WdmaRetriever.")
         self.similarity_top_k = similarity_top_k
 

@@ -15,9 +15,10 @@ def memory_tools(
     agent: str | None = None,
     project: str | None = None,
     budget: int = DEFAULT_BUDGET,
+    timezone: str | None = None,
     on_outage: OnOutage = "raise",
 ) -> list[FunctionTool]:
     """Return `remember_fact`, `recall_memories` and `forget_memory`. Notes get the assistant's trust."""
-    binding = Binding(store=store, agent=agent, project=project, budget=budget, on_outage=on_outage)
+    binding = Binding(store=store, agent=agent, project=project, budget=budget, timezone=timezone, on_outage=on_outage)
     owner = checked_user(user, "Pass user=... to memory_tools.")
-    return [FunctionTool.from_defaults(function) for function in Toolkit(binding, lambda: owner).functions()]
+    return [FunctionTool.from_defaults(function) for function in Toolkit(binding, lambda: (owner, None)).functions()]

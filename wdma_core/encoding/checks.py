@@ -7,6 +7,7 @@ from datetime import MAXYEAR, UTC, date, datetime, timedelta
 from enum import StrEnum
 from itertools import islice
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from wdma_core.errors import InvalidInputError
 
@@ -113,7 +114,7 @@ def moment(value: object, name: str, *, end_of_day: bool = False) -> datetime:
     """Return an aware time from a datetime, a date or ISO 8601 text. A naive one is taken as UTC."""
     if isinstance(value, str):
         try:
-            value = datetime.fromisoformat(value) if len(value) > len("2025-01-31") else date.fromisoformat(value)
+            value = date.fromisoformat(value) if is_day(value) else datetime.fromisoformat(value)
         except ValueError:
             raise InvalidInputError(f"{name} must be ISO 8601, such as 2025-01-31T09:30, not {value!r:.80}.") from None
     if isinstance(value, date) and not isinstance(value, datetime):
@@ -126,6 +127,23 @@ def moment(value: object, name: str, *, end_of_day: bool = False) -> datetime:
     if offset is None:
         return value.replace(tzinfo=UTC)
     return value.astimezone(UTC) if offset.seconds % 60 or offset.microseconds else value
+
+
+def zone(value: object) -> ZoneInfo | None:
+    """Return the time zone of an IANA name."""
+    if value is None or isinstance(value, ZoneInfo):
+        return value
+    try:
+        return ZoneInfo(text(value, "timezone", MAX_LABEL))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InvalidInputError(f"timezone must be an IANA name, such as Europe/Lisbon, not {value!r:.60}.") from None
+
+
+def is_day(value: object) -> bool:
+    """Tell whether a time that a caller gave names only a day."""
+    if isinstance(value, str):
+        return len(value) <= len("2025-01-31")
+    return isinstance(value, date) and not isinstance(value, datetime)
 
 
 def period(value: object, name: str) -> timedelta | None:

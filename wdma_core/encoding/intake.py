@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from wdma_core.conversation.packaging import without_binary
 from wdma_core.encoding import checks
 from wdma_core.errors import InvalidInputError
 from wdma_core.language.filler import is_filler
@@ -19,6 +20,7 @@ from wdma_core.records.enums import Form, Kind, Source
 from wdma_core.records.memory import Draft, Record
 from wdma_core.records.reasons import Reason
 from wdma_core.records.retention import DecayClass
+from wdma_core.records.speech import Speech
 
 _NOT_WORDS = frozenset({"id", "tool_call_id", "signature", "image", "audio", "data", "base64"})
 _DATA_URL = re.compile(r"data:[\w.+/;=-]{0,200};base64,\S*$")
@@ -60,6 +62,7 @@ def draft_of(
         expires=None if expires is None else checks.moment(expires, "expires", end_of_day=True),
         key=checks.label(key, "key"),
         replaces=checks.label(replaces, "replaces"),
+        speech=Speech(has_no_hour=checks.is_day(at)),
     )
 
 
@@ -73,9 +76,15 @@ def draft_of_row(now: datetime, row: object, position: int, session: str | None)
             raise InvalidInputError("It must be a dict with a 'text' key.")
         if unknown := [name for name in row if name not in ARGUMENTS]:
             raise InvalidInputError(f"{unknown[0]!r} is not one of {', '.join(ARGUMENTS)}. Put it in 'metadata'.")
-        return draft_of(now, **{**row, "session": session if row.get("session") is None else row["session"]})
+        draft = draft_of(now, **{**row, "session": session if row.get("session") is None else row["session"]})
+        return as_turn(draft) if draft.session else draft
     except InvalidInputError as error:
         raise InvalidInputError.in_batch("rows", position, error) from error
+
+
+def as_turn(draft: Draft) -> Draft:
+    """Return a draft as a message of a chat, where what the assistant says is no note for later."""
+    return replace(draft, speech=draft.speech.but(is_turn=True)) if draft.source is Source.ASSISTANT else draft
 
 
 def storable(text: str, policy: Policy) -> str:
@@ -111,19 +120,27 @@ def admit(draft: Draft, policy: Policy) -> Draft | Reason:
     """Return the draft as it may be stored, or why nothing of it is."""
     if draft.source is Source.SYSTEM:
         return Reason.SYSTEM_PROMPT
-    text = storable(draft.text, policy)
-    if not text.strip() and draft.text.strip():
-        return Reason.INJECTED
+    words = without_binary(draft.text)
+    text = storable(words if words == draft.text else words.strip(), policy)
+    return Reason.INJECTED if not text.strip() and words.strip() else replace(draft, text=text)
+
+
+def has_content(draft: Draft) -> bool:
+    """Tell whether a text says anything."""
     # "OK" from a tool is its whole result, and what a caller keyed or pinned has content for them.
     meant = draft.source is Source.TOOL or draft.key or draft.replaces or draft.pinned
-    if not text.strip(" \t\r\n\0") or (not meant and is_filler(text)):
-        return Reason.NO_CONTENT
-    return replace(draft, text=text)
+    is_answer = draft.reply is not None and draft.reply.agrees is not None
+    return bool(draft.text.strip(" \t\r\n\0")) and bool(meant or is_answer or not is_filler(draft.text))
 
 
-def wording_of(said: Draft | Record) -> tuple[str, str]:
-    """Return what identifies a message that comes again with no id of its own."""
-    return said.source, said.text.strip()
+def wordings_of(said: Draft | Record) -> list[tuple[str | None, ...]]:
+    """Return what identifies a message that comes again with no id: with its speaker and question, and then bare."""
+    bare = said.source, said.text.strip()
+    return (
+        [(*bare, said.speaker, said.reply.question if said.reply else None), bare]
+        if said.speaker or said.reply
+        else [bare]
+    )
 
 
 def form_of(draft: Draft, policy: Policy) -> Form:

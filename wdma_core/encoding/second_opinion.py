@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from wdma_core.conversation.statements import reading_of
+from wdma_core.conversation.voices import without_quotations
 from wdma_core.encoding import supersession
 from wdma_core.language.claims.model import Claim, Cue, Mood, Sentence, Tense
-from wdma_core.language.claims.reading import read
 from wdma_core.language.relations.judge import Finding, says_one_thing
 from wdma_core.language.relations.likeness import SIGNALS
 from wdma_core.language.relations.model import Relation, Said
@@ -31,14 +32,14 @@ class Question(NamedTuple):
     @property
     def texts(self) -> tuple[str, str]:
         """The earlier sentence and the later."""
-        return self.old.sentence(self.first.span), self.new.sentence(self.second.span)
+        return _stated(self.old, self.first.span), _stated(self.new, self.second.span)
 
 
 def questions(old: Record, new: Record, *, is_near: bool) -> list[Question]:
     """Ask about each change that the rules found or, if they saw no link between near records, the likeliest."""
     if (old.speaker, old.source, old.origin) != (new.speaker, new.source, new.origin):
         return []  # the model knows only one person's words
-    before, after = read(old.text), read(new.text)
+    before, after = reading_of(old), reading_of(new)
     pairs = [Question(old, new, first, second) for first in before.sentences for second in after.sentences]
     # The model sees one sentence of each. Of a long message the rules saw more, and are not overruled.
     are_short = max(before.length, after.length) <= _SHORT
@@ -64,6 +65,11 @@ def marks(asked: Question, chance: float, policy: Policy) -> list[Mark]:
     return [mark.but(learned=True) for mark in supersession.marks_from([finding], asked.old, asked.new, policy)]
 
 
+def _stated(record: Record, span: Span) -> str:
+    reply = record.reply_at(span)
+    return reply.claim if reply and reply.claim else without_quotations(record.statement(span))
+
+
 def _has_claim(sentence: Sentence, unless: Cue) -> bool:
     return any(claim.verb and claim.mood is not Mood.UNREAL and not claim.has(unless) for claim in sentence.claims)
 
@@ -86,7 +92,7 @@ def _is_beyond_the_model(pair: Question) -> bool:
     later = pair.second.claims
     if not any(claim.verb for claim in later) or any(claim.has(Cue.CORRECTS) for claim in later):
         return True
-    old, new = read(pair.old.text), read(pair.new.text)
+    old, new = reading_of(pair.old), reading_of(pair.new)
     return any(
         other_value(Said(before, pair.first, old), Said(after, pair.second, new))
         for before in pair.first.claims

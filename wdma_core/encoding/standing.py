@@ -1,12 +1,14 @@
 """How a record stands at one moment, given its marks and the records that made them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from wdma_core.records.enums import Status
 from wdma_core.records.memory import Piece, Record
+from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Effect, Mark, Span
+from wdma_core.records.speech import Muting
 
 _Event = tuple[datetime, int]
 
@@ -45,11 +47,33 @@ def pieces(record: Record, related: Mapping[str, Record], moment: Moment) -> lis
 
     `related` holds the linked records that the reader may see. A mark by any other has no effect.
     """
-    state = record.revision
     at = _last_said(record, moment)[0]
-    whole = Piece(record.id, record.text, Status.CURRENT, at, hedged=state.hedged, notes=_notes(record, None))
+    whole = _part(record, None, at)._replace(hedged=record.revision.hedged)
     if record.hold:
-        return [whole._replace(status=record.hold)]
+        return [whole._replace(text=kept_text(record), status=record.hold)]
+    if not record.speech.muted:
+        return _revised(whole, record, related, moment)
+    muted = {each.span: each for each in record.speech.muted if each.reason is not Reason.ERASED}
+    if None in muted:
+        return [_muted(whole._replace(text=kept_text(record)), muted[None])]
+    spoken = _revised(whole, record, related, moment)
+    apart = [_muted(sentence_piece(record, span, at), each) for span, each in muted.items() if span]
+    return [piece for piece in spoken if piece.text] + apart
+
+
+def sentence_piece(record: Record, span: Span, at: datetime) -> Piece:
+    """Return a sentence or a clause under the id by which it alone can be forgotten."""
+    id = f"{record.id}.{span[0]}-{span[1]}"
+    return Piece(id, record.sentence(span), Status.CURRENT, at, span=span, reply=record.reply_at(span))
+
+
+def kept_text(record: Record) -> str:
+    """Return a record's text without the gaps that deleted sentences left."""
+    return without(record.text, erased) if (erased := record.speech.erased) else record.text
+
+
+def _revised(whole: Piece, record: Record, related: Mapping[str, Record], moment: Moment) -> list[Piece]:
+    state = record.revision
     if not (state.marks or state.passing or record.expires):
         return [whole]
     marks = [mark for mark in state.marks if not mark.undone and (mark.by is None or _counts(mark, related, moment))]
@@ -63,14 +87,21 @@ def pieces(record: Record, related: Mapping[str, Record], moment: Moment) -> lis
     if not whole.status.holds:
         return [whole]
     spans = sorted({mark.span for mark in marks if mark.span} | {span for span, _ in state.passing})
-    sentences = [_standing(_sentence(record, span, at), record, span, marks, related, moment) for span in spans]
+    sentences = [_standing(_part(record, span, whole.at), record, span, marks, related, moment) for span in spans]
     apart = [piece for piece in sentences if piece.status is not Status.CURRENT]
-    rest = without(record.text, [piece.span for piece in apart if piece.span])
     if not apart:
         return [whole]
-    if rest:
-        return [whole._replace(text=rest, restates=(), notes=tuple(n for n in whole.notes if _quotes(n, rest))), *apart]
-    return apart
+    cut = [piece.span for piece in apart if piece.span]
+    # A clause that was corrected must not live on in the sentence around it.
+    apart = [piece._replace(text=_part(record, piece.span, piece.at, cut).text) for piece in apart]
+    ids = [piece.id for piece in apart]
+    apart = [p._replace(id=p.id + "+" * ids[:n].count(p.id)) for n, p in enumerate(apart) if p.text]
+    rest = _part(record, None, whole.at, cut)
+    return (
+        [whole._replace(text=rest.text, notes=rest.notes, reply=rest.reply, restates=()), *apart]
+        if rest.text
+        else apart
+    )
 
 
 def overall(parts: list[Piece]) -> Piece:
@@ -78,9 +109,21 @@ def overall(parts: list[Piece]) -> Piece:
     return min(parts, key=lambda piece: list(Status).index(piece.status))
 
 
-def _sentence(record: Record, span: Span, at: datetime) -> Piece:
-    text = record.text[span[0] : span[1]]
-    return Piece(f"{record.id}.{span[0]}", text, Status.CURRENT, at, span=span, notes=_notes(record, span))
+def _part(record: Record, span: Span | None, at: datetime, apart: Sequence[Span] = ()) -> Piece:
+    """A sentence, or with None the whole text, without what is muted in it or stands apart from it."""
+    start, end = span or (0, len(record.text))
+    holes = [each.span for each in record.speech.muted if each.span]
+    holes += [other for other in apart if span is None or (other != span and start <= other[0] and other[1] <= end)]
+    text = without(record.text[:end], [(0, start), *holes]) if holes else record.text[start:end]
+    first = min((left for left, _ in holes), default=end)
+    reply = record.reply_at(span) if record.reply and first >= record.reply.end else None
+    notes = tuple(note for note in _notes(record, span) if _quotes(note, text))
+    id = record.id if span is None else f"{record.id}.{start}"
+    return Piece(id, text, Status.CURRENT, at, span=span, notes=notes, reply=reply)
+
+
+def _muted(piece: Piece, muting: Muting) -> Piece:
+    return piece._replace(muted=muting.reason, status=Status.REVOKED if muting.request else piece.status)
 
 
 def _standing(
@@ -143,12 +186,13 @@ def _last_said(record: Record, moment: Moment) -> _Event:
     return max((said for said in record.said if said <= moment.as_of), default=record.said[0]), record.arrival
 
 
-def without(text: str, spans: list[Span]) -> str:
-    """Return a text with some of its sentences, given in order, taken out."""
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
-    return " ".join(
-        kept for start, end in zip(edges[::2], edges[1::2], strict=True) if (kept := text[start:end].strip())
-    )
+def without(text: str, spans: Sequence[Span]) -> str:
+    """Return a text with some stretches, which may overlap, taken out."""
+    kept, done = [], 0
+    for start, end in sorted(spans):
+        kept.append(text[done:start])
+        done = max(done, end)
+    return " ".join(filter(None, map(str.strip, [*kept, text[done:]])))
 
 
 def _notes(record: Record, span: Span | None) -> tuple[str, ...]:

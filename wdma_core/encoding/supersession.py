@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
+from wdma_core.conversation.statements import reading_of
 from wdma_core.encoding.promotion import utility
-from wdma_core.language.claims.reading import read_within
+from wdma_core.language.claims.reading import within
 from wdma_core.language.dates import mentioned_periods
 from wdma_core.language.relations.judge import Finding, compare
 from wdma_core.language.relations.model import Relation
+from wdma_core.language.terms import terms_of
 from wdma_core.policy import Policy
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Effect, Mark, Span
@@ -28,8 +30,9 @@ _LONG_BEFORE = timedelta(days=3 * 365)
 
 def marks_on(old: Record, new: Record, policy: Policy, messages: Mapping[str | None, str]) -> list[Mark]:
     """Return what `new` does to `old` when it is said after it. `messages` has the text of their parents, by id."""
-    before, after = (read_within(record.text, messages.get(record.parent)) for record in (old, new))
-    return marks_from(compare(before, after, same_speaker=old.speaker == new.speaker), old, new, policy)
+    before, after = (within(reading_of(r), r.text, messages.get(r.parent)) for r in (old, new))
+    findings = _other_answer(old, new) or compare(before, after, same_speaker=old.speaker == new.speaker)
+    return marks_from(findings, old, new, policy)
 
 
 def marks_from(findings: Iterable[Finding], old: Record, new: Record, policy: Policy) -> list[Mark]:
@@ -93,6 +96,16 @@ def with_marks(record: Record, added: Sequence[Mark]) -> Record:
             marks.remove(alike[1])  # the first tells when it stopped being true
         marks.append(mark)
     return record.but(revision=record.revision.but(marks=tuple(marks)))
+
+
+def _other_answer(old: Record, new: Record) -> list[Finding]:
+    """Yes and no to the same question about oneself cannot both hold."""
+    first, second = old.reply, new.reply
+    if not (first and second and first.claim and old.speaker == new.speaker):
+        return []
+    is_opposite = {first.agrees, second.agrees} == {True, False}
+    is_same = set(terms_of(first.question)) == set(terms_of(second.question)) != set()
+    return [Finding((0, first.end), (0, second.end), Relation.CHANGE, is_sure=True)] * (is_opposite and is_same)
 
 
 def _effect(old: Record, new: Record, finding: Finding, policy: Policy) -> Effect:

@@ -2,8 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from wdma_core.language.claims.model import Cue, Mood, Sentence, Tense
-from wdma_core.language.claims.reading import read
+from wdma_core.language.claims.model import Cue, Mood, Reading, Sentence, Tense
 from wdma_core.language.dates import Period, mentioned_periods
 from wdma_core.language.terms import date_terms
 from wdma_core.policy.revision import RevisionPolicy
@@ -15,9 +14,9 @@ _MOST_NOTES = 2
 _OBVIOUS = ("today", "tonight", "this ")
 
 
-def first_state(text: str, at: datetime, policy: RevisionPolicy) -> RevisionState:
+def first_state(text: str, reading: Reading, at: datetime, policy: RevisionPolicy) -> RevisionState:
     """Return the revision state of a belief that nothing has marked yet."""
-    sentences = read(text).sentences
+    sentences = reading.sentences
     periods = mentioned_periods(text, at)
     hedged = [sentence for sentence in sentences if _is_hedged(sentence)]
     passing = [sentence for sentence in sentences if policy.expiry and _is_passing(sentence)]

@@ -6,11 +6,16 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from wdma_core.conversation.packaging import without_binary
 from wdma_core.encoding import checks
-from wdma_core.encoding.intake import draft_of, storable, storable_json
+from wdma_core.encoding.frameworks import as_dict
+from wdma_core.encoding.intake import as_turn, draft_of, storable, storable_json
 from wdma_core.errors import InvalidInputError
+from wdma_core.feedback.outcomes import classify
 from wdma_core.policy import Policy
+from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
+from wdma_core.records.tools import Outcome, ToolResult
 from wdma_core.records.transcript import Message, ToolCall
 
 _ROLES: dict[str, Literal["user", "assistant", "tool", "system"]] = {
@@ -38,10 +43,10 @@ class Parsed(NamedTuple):
 def parse(messages: Sequence[object], session: str | None, now: datetime, policy: Policy) -> list[Parsed]:
     """Check every message, and pair each tool result with the latest call of its id, since ids repeat."""
     parsed, calls = [], dict[str, ToolCall]()
-    for position, raw in enumerate(messages):
+    raw: Mapping[str, Any] = {}
+    for position, given in enumerate(messages):
         try:
-            if not isinstance(raw, Mapping):
-                raise InvalidInputError(f"It must be a dict with a role and content, not {type(raw).__name__}.")
+            raw = as_dict(given, raw)
             parsed.append(_parse_one(raw, position, calls, session, now, policy))
         except InvalidInputError as error:
             raise InvalidInputError.in_batch("messages", position, error) from error
@@ -72,17 +77,31 @@ def _parse_one(
         answers = calls.get(call_id) or ToolCall(call_id, str(name or "unknown"), {})
     options = {"source": raw.get("source") or role} | ({"origin": answers.name} if answers else {"speaker": name})
     options |= {key: raw[key] for key in _PASSED_ON if raw.get(key) is not None}
-    draft = draft_of(now, text, session=session, **options)
+    draft = as_turn(draft_of(now, text, session=session, **options))
+    is_by_name = role == "user" and raw.get("speaker") is None and raw.get("source") is None
+    draft = replace(
+        draft,
+        is_aside=bool(asked) or (role == "user" and draft.source is not Source.USER),
+        name=draft.speaker if is_by_name else None,
+        key=_call_key(answers, text, status) if answers and answers is calls.get(answers.id) else None,
+    )
     identity = (session, position if raw.get("id") is None else str(raw["id"]), role, text, asked)
     message = Message(
-        role=role,
-        text=storable(text, policy),
+        role="system" if role == "user" and draft.source in (Source.TOOL, Source.ASSISTANT) else role,
+        text=storable(without_binary(text), policy),
         at=draft.at,
         calls=asked,
         answers=answers,
         status=status,
     )
     return Parsed(message, replace(draft, message=identity, replayed=raw.get("replayed") is True))
+
+
+def _call_key(call: ToolCall, result: str, status: str | None) -> str | None:
+    """What a call returned last is how things stand, unless it failed."""
+    if classify(ToolResult(tool=call.name, text=result, status=status)) is not Outcome.SUCCESS:
+        return None
+    return json.dumps([call.name, call.arguments], sort_keys=True)
 
 
 def _text_of(content: object, role: str) -> object:

@@ -2,27 +2,36 @@
 
 import re
 from datetime import datetime
+from functools import partial
 
+from wdma_core.conversation import reading
+from wdma_core.engine import conversing
+from wdma_core.engine.embeddings import Embeddings
 from wdma_core.engine.work import Work
 from wdma_core.language import questions
 from wdma_core.language.dates import mentioned_periods
 from wdma_core.language.terms import is_mostly_latin, terms_of
+from wdma_core.records.base import local
 from wdma_core.records.query import Query
 
 _MOST_TERMS = 256
 _MOST_PERIODS = 8
 
 
-def query_of(work: Work, text: str, as_of: datetime | None) -> Query:
-    """Read and embed a question."""
-    now, identity = as_of or work.now, work.runtime.identity
+def query_of(work: Work, asked: str, as_of: datetime | None) -> Query | None:
+    """Read and embed a question. There is none in a heartbeat."""
+    now, identity = local(as_of or work.now, work.zone), work.runtime.identity
+    embeddings = Embeddings(work.runtime)
+    text = reading.request_in(asked, embeddings.acts, partial(conversing.came_before, work.state.edges, work))
+    if not text.strip():
+        return None
     named = tuple((period.start, period.end) for period in mentioned_periods(text, now)[:_MOST_PERIODS])
     in_past_tense = questions.is_in_past_tense(text)
     speakers, matter = _without_speakers(work, text)
     return Query(
         text=text,
         terms=terms_of(matter)[:_MOST_TERMS],
-        vector=work.runtime.embed_query(matter),
+        vector=embeddings.of_query(matter),
         baseline=identity.baseline if is_mostly_latin(text) else identity.other_script_baseline,
         is_foreign=not is_mostly_latin(text),
         speakers=speakers,
@@ -31,6 +40,7 @@ def query_of(work: Work, text: str, as_of: datetime | None) -> Query:
         in_past_tense=in_past_tense,
         named=named,
         periods=tuple(period for period in named if in_past_tense or period[1] <= now),
+        asks_back=reading.asks_back(text, embeddings.acts),
     )
 
 

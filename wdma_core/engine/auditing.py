@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from wdma_core.audit import chain, explanation
+from wdma_core.encoding import standing
 from wdma_core.engine import standings
 from wdma_core.engine.runtime import Runtime
 from wdma_core.engine.work import Work
@@ -34,7 +35,7 @@ def readable(work: Work, row: TraceRow) -> Trace:
     """Put a stored trace into words."""
     records = work.visible({record_id(id) for id in explanation.mentioned_ids(row.body)})
     texts = {piece.id: piece.text for group in standings.pieces_of(work, records.values()).values() for piece in group}
-    texts |= {id: record.text for id, record in records.items()}
+    texts |= {id: standing.kept_text(record) for id, record in records.items()}
     return explanation.read_trace(chain.Link(row.number, row.hash), row.body, texts)
 
 

@@ -21,8 +21,10 @@ _JUST_BELOW = 0.99
 _PREDECESSOR = 0.5
 
 
-def candidates_for(work: Work, query: Query, limits: Limits, proposed: list[Found]) -> list[Candidate]:
-    """Return a candidate for each piece of each record."""
+def candidates_for(
+    work: Work, query: Query, limits: Limits, proposed: list[Found], outdated: Collection[str] = ()
+) -> list[Candidate]:
+    """Return a candidate for each piece of each record. `outdated` names the pieces that a chat must be told of."""
     found: dict[str, Found] = {}
     for each in proposed:
         _merge(found, each)
@@ -34,7 +36,11 @@ def candidates_for(work: Work, query: Query, limits: Limits, proposed: list[Foun
     sources = standings.pieces_of(work, work.visible({id for r in records for id in r.sources}).values(), query.as_of)
     scope, policy = work.scope, work.policy
     # Age is no reason to keep out what happened, when that is what is asked.
-    cold_below = 0 if query.in_past_tense or query.about_past or query.periods else policy.retention.cold_below
+    cold_below = (
+        0
+        if query.in_past_tense or query.about_past or query.periods or query.asks_back
+        else policy.retention.cold_below
+    )
     candidates = []
     for id, (record, relevance, strong, reserved) in found.items():
         critical = record.retention.pinned or (policy.retention.critical and record.retention.critical is not None)
@@ -52,6 +58,8 @@ def candidates_for(work: Work, query: Query, limits: Limits, proposed: list[Foun
                 grounding=grounding(record, sources),
                 consented=work.has_consent(record.session, record.category),
                 asked_for=asked_for,
+                is_old_answer=record.speech.is_turn and not query.asks_back,
+                retracts=piece.id in outdated,
                 replaces=bool(record.revision.replaced),
                 foreign=0 if scope.reads_everything else _foreign(record, scope),
             )

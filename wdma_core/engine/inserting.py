@@ -8,16 +8,17 @@ from wdma_core.audit.chain import thousandths
 from wdma_core.encoding import echoes, intake
 from wdma_core.engine import neighbours, outcomes
 from wdma_core.engine.learning import appraisal
-from wdma_core.engine.preparing import Part, Prepared
+from wdma_core.engine.preparing import Prepared
 from wdma_core.engine.retaining import consolidation
 from wdma_core.engine.revising import marking
 from wdma_core.engine.work import Work, new_id
 from wdma_core.language.terms import terms_of
 from wdma_core.records import keys
-from wdma_core.records.enums import Feedback, Source, Status
+from wdma_core.records.enums import Feedback, Form, Source, Status
 from wdma_core.records.memory import Draft, Entry, Record
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import RevisionState
+from wdma_core.records.speech import Voice
 
 _MOST_EVENTS = 64
 _MOST_ECHOED = 4
@@ -30,7 +31,9 @@ def fingerprint(work: Work, said: Draft | Record, terms: Sequence[str] = ()) -> 
     scope = work.scope if isinstance(said, Draft) else said
     given = _given(work, said) if isinstance(said, Draft) else [term for term in terms if keys.is_given(term)]
     labels = (*work.scope.owner, scope.agent, scope.project, said.speaker, said.source, said.origin, given)
-    return work.runtime.ledger.digest(*labels, said.text.strip())
+    setting = [said.reply.question] if said.reply else []
+    setting += [said.speech.voice] if said.speech.voice is not Voice.OWN else []
+    return work.runtime.ledger.digest(*labels, said.text.strip(), *setting)
 
 
 def store(work: Work, draft: Draft, prepared: Callable[[], Prepared]) -> tuple[str | None, Reason]:
@@ -46,7 +49,7 @@ def store(work: Work, draft: Draft, prepared: Callable[[], Prepared]) -> tuple[s
     if known:
         return known.id, Reason.REPLAYED if draft.replayed else _repeat(work, known, draft)
     echoed = _echoed(work, draft)
-    if echoed and echoes.is_pure_echo(draft.text, (record.text for record in echoed)):
+    if echoed and echoes.is_pure_echo(draft.text, (record.statement() for record in echoed)):
         return None, Reason.ECHO
     return _insert(work, draft, prepared(), identity, tuple(record.id for record in echoed))
 
@@ -56,19 +59,21 @@ def _insert(
 ) -> tuple[str, Reason]:
     memories = work.tx.memories
     work.tx.name_owner(work.scope.owner)
-    root = _record(work, draft, prepared.parts[0], sources)
-    if prepared.quarantine:
-        root = root.but(hold=Status.QUARANTINED, hold_reason=prepared.quarantine)
-    entries = [part.entry._replace(terms=part.entry.terms + _given(work, draft)) for part in prepared.parts]
+    root = _record(work, draft, prepared, sources)
+    links = _links(work, draft)
+    entries = [part.entry._replace(terms=part.entry.terms + links) for part in prepared.parts]
     if prepared.is_split:
-        records = [root.but(id=new_id(), parent=root.id, **_own_fields(part)) for part in prepared.parts]
-        root = root.but(text=draft.text, parts=tuple(record.id for record in records), revision=RevisionState())
+        shared = root.but(parent=root.id, wrapping=("", ""), wish=None)
+        records = [shared.but(id=new_id(), **part.fields) for part in prepared.parts]
+        root = root.but(parts=tuple(record.id for record in records), revision=RevisionState())
         memories.insert(root, Entry(), identity)
     else:
         records = [root]
     for record, entry in zip(records, entries, strict=True):
+        record = _with_request(record, root.id if draft.wish else draft.after)
         record = memories.insert(record, entry, None if record.parent else identity)
         _take_in(work, record, entry, draft)
+    work.state.wishes += (root.id,) * bool(draft.wish)
     if draft.replaces:
         marking.replace(work, draft.replaces, records[0].id)
     if any(record.revision.reread for record in records):
@@ -76,7 +81,10 @@ def _insert(
         work.schedule_upkeep(work.state.reread_due)
     is_batch_full = (work.state.next_seq - work.state.reviewed) >= work.policy.search.index_batch
     work.schedule_upkeep(work.now if is_batch_full else min(work.now, draft.at) + timedelta(days=1))
-    return root.id, Reason.QUARANTINED if prepared.quarantine else Reason.STORED
+    return (
+        root.id,
+        Reason.QUARANTINED if prepared.quarantine else Reason.FORGET_REQUEST if draft.wish else Reason.STORED,
+    )
 
 
 def _given(work: Work, draft: Draft) -> tuple[str, ...]:
@@ -111,7 +119,13 @@ def _repeat(work: Work, known: Record, draft: Draft) -> Reason:
     if draft.expires or (is_new_event and known.expires and known.expires <= draft.at):
         update["expires"] = draft.expires
     changes = []
+    if is_new_event and draft.wish:
+        known = work.tx.memories.save(known.but(wish=draft.wish.but(after=draft.after)))
+        work.state.wishes += (known.id,)
     for record in work.with_parts(known):
+        if is_new_event and known.source is Source.USER and not draft.wish:  # to say it again is to want it known
+            muted = tuple(each for each in record.speech.muted if each.reason is not Reason.FORGET_ASKED)
+            record = record.but(speech=record.speech.but(muted=muted))
         retention = record.retention.but(pinned=record.retention.pinned or draft.pinned)
         retention = retention.but(decay=draft.decay or retention.decay)
         record = work.tx.memories.save(record.but(kind=draft.kind or record.kind, retention=retention, **update))
@@ -124,7 +138,7 @@ def _repeat(work: Work, known: Record, draft: Draft) -> Reason:
     if is_spaced and known.source is Source.USER:
         outcomes.apply(work, known.id, Feedback.CONFIRMED)
         consolidation.distil(work, work.get(known.id))
-    return _STILL_HELD.get(known.hold, Reason.REPEATED)
+    return _STILL_HELD.get(known.hold, Reason.FORGET_REQUEST if draft.wish else Reason.REPEATED)
 
 
 def _echoed(work: Work, draft: Draft) -> list[Record]:
@@ -134,11 +148,17 @@ def _echoed(work: Work, draft: Draft) -> list[Record]:
     return neighbours.contained_in(work, terms_of(draft.text), work.policy.trust.echo_share, _MOST_ECHOED)
 
 
-def _record(work: Work, draft: Draft, part: Part, sources: tuple[str, ...]) -> Record:
-    form = intake.form_of(draft, work.policy)
+def _record(work: Work, draft: Draft, prepared: Prepared, sources: tuple[str, ...]) -> Record:
+    """The whole message, which is of the kind of its first passage."""
+    first = prepared.parts[0].fields
+    is_own = not draft.segments or any(each.voice is Voice.OWN for each in draft.segments)
     return Record(
         id=new_id(),
+        text=draft.text,
         metadata=draft.metadata,
+        reply=draft.reply,
+        wrapping=draft.wrapping,
+        wish=draft.wish and draft.wish.but(after=draft.after),
         source=draft.source,
         origin=draft.origin,
         speaker=draft.speaker,
@@ -149,15 +169,25 @@ def _record(work: Work, draft: Draft, part: Part, sources: tuple[str, ...]) -> R
         said=(draft.at,),
         recorded_at=work.now,
         expires=draft.expires,
-        form=form,
+        form=intake.form_of(draft, work.policy) if is_own else Form.EPISODE,
         confidence=work.policy.trust.of(draft.source, draft.origin),
+        hold=Status.QUARANTINED if prepared.quarantine else None,
+        hold_reason=prepared.quarantine,
         sources=sources,
-        **_own_fields(part),
+        speech=draft.speech.but(muted=()) if prepared.is_split else draft.speech,
+        **{name: first[name] for name in ("kind", "revision", "retention")},
     )
 
 
-def _own_fields(part: Part) -> dict[str, Any]:
-    return {"text": part.text, "kind": part.kind, "revision": part.revision, "retention": part.retention}
+def _links(work: Work, draft: Draft) -> tuple[str, ...]:
+    answers = [keys.answers(draft.after)] if draft.speech.is_turn and draft.after else []
+    return *_given(work, draft), *answers, *[keys.WISH] * bool(draft.wish)
+
+
+def _with_request(record: Record, request: str | None) -> Record:
+    """Name the request to forget that a record is, or answers. It had no id until now."""
+    muted = tuple(m.but(request=request) if m.reason is Reason.FORGET_ASKED else m for m in record.speech.muted)
+    return record.but(speech=record.speech.but(muted=muted)) if muted else record
 
 
 def _traced(changes: Sequence[marking.Change]) -> dict[str, Any]:

@@ -102,7 +102,7 @@ def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | 
 def _listed(work: Work, record: Record) -> Iterator[StoredMemory]:
     if not record.parent:
         yield standings.presented(record, standings.whole(work, record))
-    if (record.revision.marks or record.revision.passing) and not record.hold:
+    if record.parent if record.hold else (record.revision.marks or record.revision.passing or record.speech.muted):
         pieces = standings.pieces_of(work, [record])[record.id]
         overall = standings.whole(work, work.tx.memories[record.root]).status
         yield from (standings.presented(record, p) for p in pieces if p.status not in (overall, Status.CURRENT))

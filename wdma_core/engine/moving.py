@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from wdma_core.engine import inserting, preparing, values
+from wdma_core.engine import chats, inserting, preparing, upgrading, values
 from wdma_core.engine.learning.pooling import POOL
 from wdma_core.engine.retaining.review import PAGES
 from wdma_core.engine.transactions import writing
@@ -19,7 +19,7 @@ from wdma_core.storage.documents import MODELS, RawDocument
 from wdma_core.storage.migrations import FORMAT
 from wdma_core.storage.owners import OwnerState
 
-_CARRIED = {"salt", "consents", "development", "outcomes", "awaited", "triggers_due", "used"}
+_CARRIED = {"salt", "consents", "development", "outcomes", "awaited", "triggers_due", "used", "wishes"}
 _OF_THIS_STORE = (PAGES.name, POOL.name)
 _AT_ONCE = 1024
 
@@ -59,6 +59,8 @@ def export(work: Work) -> dict[str, Any]:
 def load(access: Access, data: object) -> int:
     """Store an export in one transaction, and return how many memories were new."""
     parsed = _parsed(data)
+    if parsed.wdma_export < FORMAT:
+        parsed = _upgraded(access, parsed)
     vectors = preparing.vectors_of(access.runtime.embedder, [each.record for each in parsed.memories])
     with writing(access) as work:
         memories = work.tx.memories
@@ -83,9 +85,17 @@ def load(access: Access, data: object) -> int:
             is_value = document.collection == values.VALUES.name
             work.tx.documents.load(values.moved_here(work, document) if is_value else document)
         memories.take_changes()  # history arriving is no news to triggers
+        chats.note_edit(work)
         work.trace("load", memories=len(new))
         work.schedule_upkeep()
     return sum(not each.record.parent for each, _ in new)
+
+
+def _upgraded(access: Access, parsed: _Export) -> _Export:
+    terms = {each.record.id: each.terms for each in parsed.memories}
+    changed = upgrading.reread(access, [each.record for each in parsed.memories], terms, set(parsed.messages.values()))
+    read = {id: _Memory(record=record, terms=entry.terms) for id, (record, entry) in changed.items()}
+    return parsed.but(memories=[read.get(each.record.id, each) for each in parsed.memories])
 
 
 def _check_welcome(work: Work, parsed: _Export, new: Sequence[Record]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from wdma_core.engine.chat_logs import ChatLogs
 from wdma_core.engine.unsaved import UnsavedChats
 from wdma_core.errors import IncompatibleStoreError, InvalidInputError, ModelError
 from wdma_core.feedback.arguments import name_words
@@ -47,6 +48,7 @@ class Runtime:
     classifier: Classifier | None
     handlers: dict[str, Callable[[Firing], object]] = field(default_factory=dict)
     unsaved_chats: UnsavedChats = field(default_factory=UnsavedChats)
+    chat_logs: ChatLogs = field(default_factory=ChatLogs)
     _tool_vectors: dict[str, Vectors] = field(default_factory=dict)
     _compact_after: float = field(default_factory=lambda: time.monotonic() + _COMPACT_SECONDS)
 
@@ -83,7 +85,12 @@ class Runtime:
     @cached_property
     def critical(self) -> critical.Classifier:
         """The classifier of critical statements that suits this store's vectors."""
-        return critical.default_classifier() if self.identity.name == REPOSITORY else critical.word_classifier()
+        return critical.default_classifier() if self.has_default_vectors else critical.word_classifier()
+
+    @property
+    def has_default_vectors(self) -> bool:
+        """Whether this store's vectors are those that the shipped classifiers were fitted to."""
+        return self.identity.name == REPOSITORY
 
     def _fitting(self, vector: Vectors) -> Vectors:
         if len(vector) != self.identity.dimension:

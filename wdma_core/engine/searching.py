@@ -26,6 +26,7 @@ _TOKENS_PER_TERM, _TOKENS_PER_LINE = 2.0, 5
 _FOREIGN_COVERAGE = 2.5
 _SURPLUS = 1.25
 _FEWEST, _MOST = 12, 2000
+_REPORTED = 2  # the gate keeps the assistant's old answers out, and says so of the best few
 
 
 class Limits(NamedTuple):
@@ -74,18 +75,33 @@ def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]
         )
         score, match = ranking.rank(evidence, query.baseline, policy)
         # Each side has a quota of its own, so that no flood from other sources can push the user's words out.
-        sides = (score * view["from_user"], score * ~view["from_user"])
+        old_answers = _holding(view, [] if query.asks_back or not work.policy.gate.enabled else [keys.TURN])
+        sides = (score * view["from_user"], score * ~(view["from_user"] | old_answers))
         floors = (float(sides[0].max()), float(score.max()))
         chosen = [
             _filling(view, side * (side >= policy.least_share * floor), budget)
             for side, floor in zip(sides, floors, strict=True)
         ]
+        chosen.append(ranking.best(score * old_answers, _REPORTED))
         base = view.base
     return [
         Found(record, float(score[seq - base]) / floors[1], strong=bool(match[seq - base] >= policy.strong_match))
         for seq, record in work.tx.memories.at(np.concatenate(chosen) + base).items()
         if len(record.said) == 1 or limits.admit(record)
     ]
+
+
+def nearest(work: Work, vector: Vectors, terms: Sequence[str], limit: int) -> list[Record]:
+    """Return the readable records that are nearest to a vector, and those that best match some terms."""
+    with work.tx.view() as view:
+        eligible = view.readable(work.scope) & view["searchable"]
+        if not eligible.any():
+            return []
+        holders = [_holders(view, term) for term in terms]
+        keywords = ranking.keyword_scores(holders, eligible, view["length"], work.policy.search).score
+        cosine = np.nan_to_num(_cosines(work, view, vector, eligible, keywords)[0])
+        seqs = np.concatenate([ranking.best(score * eligible, limit) for score in (cosine, keywords)]) + view.base
+    return list(work.tx.memories.at(seqs).values())
 
 
 def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:

@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
+from wdma_core.conversation.wishes import facts_of
 from wdma_core.encoding import standing
 from wdma_core.engine.work import Work
 from wdma_core.errors import NotFoundError
 from wdma_core.influence.timeframe import aged
-from wdma_core.records.memory import Piece, Record
+from wdma_core.records.memory import Piece, Record, span_named
 from wdma_core.records.metadata import from_json
 from wdma_core.records.results import StoredMemory
+from wdma_core.records.revision import Span
 
 
 def pieces_of(work: Work, records: Collection[Record], as_of: datetime | None = None) -> dict[str, list[Piece]]:
@@ -32,7 +35,9 @@ def whole(work: Work, record: Record) -> Piece:
     """Return a record in full, with the status that speaks for all of it."""
     parts = work.with_parts(record)[1:] or [record]
     pieces = [piece for group in pieces_of(work, parts).values() for piece in group]
-    return standing.overall(pieces)._replace(id=record.id, text=record.text, span=None)
+    return standing.overall(pieces)._replace(
+        id=record.id, text=standing.kept_text(record), span=None, reply=record.reply
+    )
 
 
 def piece_named(work: Work, id: str) -> tuple[Record, Piece]:
@@ -40,9 +45,33 @@ def piece_named(work: Work, id: str) -> tuple[Record, Piece]:
     record = work.get(id)
     if id == record.id:
         return record, whole(work, record)
+    if span := span_named(id):
+        if span in facts(record):
+            return record, sentence(work, record, span)
+        raise NotFoundError(f"The memory {record.id} has no sentence {id!r:.60}.")
     if piece := next((piece for piece in pieces_of(work, [record])[record.id] if piece.id == id), None):
         return record, piece
     raise NotFoundError(f"The sentence {id!r:.60} no longer stands apart from its memory {record.id}.")
+
+
+def facts(record: Record) -> list[Span]:
+    """Return the sentences and clauses of a record that can be forgotten or corrected alone."""
+    if record.parts:
+        return []
+    start = record.reply.end if record.reply else 0
+    edges = sorted(
+        {start, len(record.text), *(edge for m in record.speech.muted for edge in m.span or () if edge > start)}
+    )
+    found = [(left + a, left + b) for left, right in pairwise(edges) for a, b in facts_of(record.text[left:right])]
+    return [(0, start), *found] if start else found
+
+
+def sentence(work: Work, record: Record, span: Span) -> Piece:
+    """Return one of a record's `facts`, with the status of the narrowest piece that holds it."""
+    pieces = pieces_of(work, [record])[record.id]
+    around = [piece for piece in pieces if piece.span and piece.span[0] <= span[0] < piece.span[1]]
+    holder = min(around, key=lambda piece: (not piece.muted, len(piece.text)), default=pieces[0])
+    return standing.sentence_piece(record, span, holder.at)._replace(status=holder.status, until=holder.until)
 
 
 def fields_of(record: Record, piece: Piece) -> dict[str, Any]:
@@ -67,6 +96,8 @@ def fields_of(record: Record, piece: Piece) -> dict[str, Any]:
         "metadata": from_json(record.metadata) if record.metadata else {},
         "parent": record.parent or (record.id if piece.span else None),
         "pinned": record.retention.pinned,
+        "question": piece.reply and piece.reply.question,
+        "voice": record.speech.voice,
     }
 
 

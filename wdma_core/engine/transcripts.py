@@ -8,8 +8,9 @@ from datetime import datetime, timedelta
 from wdma_core.encoding import transcripts
 from wdma_core.engine import auditing
 from wdma_core.engine.learning.following import Follower
+from wdma_core.engine.replays import Written
 from wdma_core.engine.work import Access, Work
-from wdma_core.engine.writing import Written, write
+from wdma_core.engine.writing import write
 from wdma_core.records.enums import Decision
 from wdma_core.records.memory import record_id
 from wdma_core.records.reasons import Reason

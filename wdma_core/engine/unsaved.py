@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from itertools import pairwise, starmap
 from typing import Any
 
 from wdma_core.records.scope import Owner
@@ -30,8 +31,8 @@ class UnsavedChats:
             if len(self._chats) > _MOST_CHATS:
                 self._chats.popitem(last=False)
 
-    def delete_where(self, owner: Owner, test: Callable[[dict[str, Any]], bool]) -> None:
-        """Drop the messages of an owner's chats that pass a test."""
+    def edit(self, owner: Owner, change: Callable[[dict[str, Any], dict[str, Any]], dict[str, Any] | None]) -> None:
+        """Replace each message of an owner's chats by what `change` makes of the one before it and itself."""
         with self._lock:
             for key in [key for key in self._chats if key[0] == owner]:
-                self._chats[key] = [message for message in self._chats[key] if not test(message)]
+                self._chats[key] = list(filter(None, starmap(change, pairwise([{}, *self._chats[key]]))))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
-from wdma_core.engine import auditing, indexing
+from wdma_core.engine import auditing, chats, indexing, prompts
 from wdma_core.engine.retaining import consolidation, review
 from wdma_core.engine.retaining.rewriting import rewrite_next
 from wdma_core.engine.revising.marking import UNSURE
@@ -67,6 +67,7 @@ def _visit(access: Access, problems: list[str], *, take_turn: bool) -> Iterator[
     yield from _repeated(access, review.take_in_new)
     yield from _repeated(access, lambda work: Counter(rebuilt=consolidation.rebuild(work, _REBUILT_AT_ONCE)))
     yield from _repeated(access, review.look_at_page)
+    yield from _repeated(access, lambda work: Counter(idle_chats=prompts.drop_idle(work)))
     is_indexed = True
     try:
         yield Counter(indexes_dropped=indexing.drop_retired(access))
@@ -100,6 +101,7 @@ def _repeated(access: Access, step: Callable[[Work], Counter[str]]) -> Iterator[
 def _schedule_next(work: Work) -> None:
     documents = work.tx.documents
     times = [documents.next_due(review.PAGES), documents.next_due(consolidation.PENDING), work.state.reread_due]
+    times += [documents.next_due(chats.THREADS), documents.next_due(prompts.NOTES)]
     times.append(documents.next_due(filing.WATCHES) if work.policy.retention.triggers else None)
     # These may wait for a handler or for budget, and must not keep the worker spinning.
     waiting = [documents.next_due(filing.CALLS)]

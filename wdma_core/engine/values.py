@@ -20,11 +20,8 @@ def get(work: Work, namespace: Sequence[str], key: str) -> Value | None:
 def put(work: Work, value: Value) -> None:
     """Store a value in place of any other under its key. Forgetting its memory deletes it."""
     old = get(work, value.namespace, value.key)
-    value = (
-        value.but(created_at=old.created_at, order=old.order)
-        if old
-        else value.but(order=work.tx.memories.next_arrival())
-    )
+    version = work.tx.memories.next_arrival()
+    value = value.but(version=version, order=old.order if old else version, created_at=(old or value).created_at)
     work.tx.name_owner(work.scope.owner)
     key = _key(work.runtime, value.namespace, value.key)
     work.tx.documents.put(VALUES, key, value, sources=filter(None, [value.memory_id]))
@@ -48,6 +45,17 @@ def under(runtime: Runtime, prefix: Sequence[str]) -> list[Value]:
     )
 
 
+def namespaces_of(runtime: Runtime, user: str) -> list[str]:
+    """Return the other owners that are a namespace, joined by dots, of which one label is this user's id."""
+    found = []
+    for digest, owner in runtime.ledger.owners().items():
+        if owner and owner.name != user and user in owner.name.split("."):
+            with runtime.ledger.reading(digest) as tx:
+                held = tx.documents.scan(VALUES, limit=1).values()
+            found += [owner.name for value in held if ".".join(value.namespace) == owner.name]
+    return found
+
+
 def moved_here(work: Work, document: RawDocument) -> RawDocument:
     """Return an exported value under the key and the user that it has in this store."""
     value = Value.model_validate(document.body).but(user=work.scope.owner.name)
@@ -57,7 +65,7 @@ def moved_here(work: Work, document: RawDocument) -> RawDocument:
 def _let_go(work: Work, old: Value | None) -> None:
     """Two keys with the same text share a memory, which stays while either needs it."""
     record = work.tx.memories.get(old.memory_id) if old and old.memory_id else None
-    if record and record.origin == ORIGIN and not work.tx.documents.any_derived_from(VALUES, record.id):
+    if record and record.origin == ORIGIN and not work.tx.documents.derived_from(VALUES, [record.id]):
         removing.destroy(work, [record], "forget")
 
 

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 
 from wdma_core.audit import chain
@@ -27,6 +27,8 @@ class Access(NamedTuple):
     runtime: Runtime
     scope: Scope
     policy: Policy
+    zone: tzinfo | None = None
+    """The user's time zone, or None for the process's."""
 
 
 def new_id() -> str:
@@ -39,7 +41,7 @@ class Work:
 
     def __init__(self, access: Access, tx: Transaction) -> None:
         self.access = access
-        self.runtime, self.scope, self.policy = access
+        self.runtime, self.scope, self.policy, self.zone = access
         self.tx = tx
         self.state = tx.owner.state
         self.now = self.runtime.now()

@@ -1,11 +1,14 @@
 """Store a batch of drafts, a chunk to a transaction."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
-from wdma_core.encoding import intake
-from wdma_core.engine import inserting
+from wdma_core.engine import inserting, replays, wishing
+from wdma_core.engine.conversing import Listener, Turn
+from wdma_core.engine.embeddings import Embeddings
 from wdma_core.engine.preparing import Prepared, prepare
+from wdma_core.engine.replays import Written
 from wdma_core.engine.telemetry import observed
 from wdma_core.engine.transactions import reading, writing
 from wdma_core.engine.work import Access, Work
@@ -14,17 +17,17 @@ from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
 from wdma_core.records.results import Receipt
 
-Written = tuple[str | None, Reason]
 OnChunk = Callable[[Work, int, list[Written]], None]
 """Runs in a chunk's transaction, with the position of its first draft."""
 
 _CHUNK = 32
-_KEPT = (Reason.STORED, Reason.REPEATED, Reason.QUARANTINED, Reason.REPLAYED)
+_KEPT = (Reason.STORED, Reason.REPEATED, Reason.QUARANTINED, Reason.REPLAYED, Reason.FORGET_REQUEST)
 
 
 def write(access: Access, drafts: Sequence[Draft], on_chunk: OnChunk | None = None) -> list[Receipt]:
     """Return a receipt per draft. If a later chunk fails, the error tells which were stored."""
     outcomes: list[Written] = []
+    listener = Listener(access)
     with observed("remember") as counts:
         counts["texts"] = len(drafts)
         if replaced := [draft.replaces for draft in drafts if draft.replaces]:
@@ -33,7 +36,7 @@ def write(access: Access, drafts: Sequence[Draft], on_chunk: OnChunk | None = No
                     work.get(id)
         for start in range(0, len(drafts), _CHUNK):
             try:
-                outcomes += _write_chunk(access, drafts[start : start + _CHUNK], start, on_chunk)
+                outcomes += _write_chunk(access, listener, drafts[start : start + _CHUNK], start, on_chunk)
             except (ModelError, StorageError) as error:
                 if not outcomes:
                     raise
@@ -45,66 +48,51 @@ def write(access: Access, drafts: Sequence[Draft], on_chunk: OnChunk | None = No
     return [_receipt(outcome) for outcome in outcomes]
 
 
-def _write_chunk(access: Access, drafts: Sequence[Draft], start: int, on_chunk: OnChunk | None) -> list[Written]:
-    admitted = [intake.admit(draft, access.policy) for draft in drafts]
-    new = {n: draft for n, draft in enumerate(admitted) if isinstance(draft, Draft)}
-    if len(drafts) > 1 or drafts[0].message:
+def _write_chunk(
+    access: Access, listener: Listener, drafts: Sequence[Draft], start: int, on_chunk: OnChunk | None
+) -> list[Written]:
+    embeddings = Embeddings(access.runtime)
+    turns = listener.hear(drafts, embeddings.acts)
+    new = {n: turn.heard for n, turn in enumerate(turns) if isinstance(turn.heard, Draft)}
+    if new and (len(drafts) > 1 or drafts[0].message):
         with reading(access) as work:
-            new = {n: draft for n, draft in new.items() if _needs_embedding(work, draft)}
-    ready = dict(zip(new, prepare(access, list(new.values())), strict=True))
+            new = {n: draft for n, draft in new.items() if _needs_embedding(work, turns[n], draft)}
+    ready = dict(zip(new, prepare(access, list(new.values()), embeddings), strict=True))
 
     def prepared(n: int, draft: Draft) -> Prepared:
-        return ready.get(n) or prepare(access, [draft])[0]  # forgotten since it was looked up
+        return ready.get(n) or prepare(access, [draft], embeddings)[0]  # forgotten since it was looked up
 
     with writing(access) as work:
-        outcomes = [
-            _write_one(work, draft, kept, partial(prepared, n))
-            for n, (draft, kept) in enumerate(zip(drafts, admitted, strict=True))
-        ]
+        outcomes: list[Written] = []
+        for n, turn in enumerate(turns):
+            after = listener.resolved(turn.after, outcomes)
+            outcomes.append(turn.outcome or _write_one(work, turn, after, partial(prepared, n)))
+        listener.save(work, outcomes)
         if on_chunk:
             on_chunk(work, start, outcomes)
+    if work.state.wishes:
+        wishing.grant_pending(access)
     return outcomes
 
 
-def _write_one(work: Work, draft: Draft, kept: Draft | Reason, prepared: Callable[[Draft], Prepared]) -> Written:
-    if not work.has_consent(draft.session, draft.category):
+def _write_one(work: Work, turn: Turn, after: str | None, prepared: Callable[[Draft], Prepared]) -> Written:
+    given, heard = turn.given, turn.heard
+    if not work.has_consent(given.session, given.category):
         return None, Reason.NO_CONSENT
-    if earlier := _taken_in(work, draft if isinstance(kept, Reason) else kept):
-        return earlier
-    id, reason = (None, kept) if isinstance(kept, Reason) else inserting.store(work, kept, partial(prepared, kept))
-    if draft.message and not draft.replayed:
-        work.tx.messages.add(draft.message, id)
-        if work.scope.agent:
-            work.tx.messages.add(_in_scope(work, draft.message), id)
-    if draft.message and isinstance(kept, Draft):
-        work.tx.messages.add(intake.wording_of(kept), id)
+    if earlier := replays.taken_in(work, given, heard):
+        id, reason = earlier
+    elif isinstance(heard, Reason):
+        id, reason = None, heard
+    else:
+        id, reason = inserting.store(work, replace(heard, after=after), partial(prepared, heard))
+    if reason is not Reason.FORGOTTEN:
+        replays.note(work, given, heard, turn.previous, id)
     return id, reason
 
 
-def _taken_in(work: Work, draft: Draft) -> Written | None:
-    """The outcome for a transcript's message that was fed before. Forgetting counts for all of a user's agents."""
-    if draft.message is None:
-        return None
-    identity = intake.wording_of(draft) if draft.replayed else draft.message
-    own = work.tx.messages.seen(_in_scope(work, identity)) if work.scope.agent else None
-    if not (seen := own or work.tx.messages.seen(identity)):
-        return None
-    if seen.memory_id is None:
-        return None, Reason.REPLAYED
-    if (record := work.tx.memories.get(seen.memory_id)) is None:
-        return None, Reason.FORGOTTEN
-    return (record.id, Reason.REPLAYED) if work.can_read(record) else None
-
-
-def _in_scope(work: Work, identity: object) -> tuple[object, ...]:
-    """Two agents that are told the same thing each keep it, since neither can read the other's."""
-    return work.scope.agent, work.scope.project, identity
-
-
-def _needs_embedding(work: Work, draft: Draft) -> bool:
-    if not work.has_consent(draft.session, draft.category) or _taken_in(work, draft):
-        return False
-    return work.tx.memories.with_fingerprint(inserting.fingerprint(work, draft)) is None
+def _needs_embedding(work: Work, turn: Turn, draft: Draft) -> bool:
+    is_known = work.tx.memories.with_fingerprint(inserting.fingerprint(work, draft)) is not None
+    return not (is_known or replays.taken_in(work, turn.given, draft))
 
 
 def _receipt(outcome: Written) -> Receipt:

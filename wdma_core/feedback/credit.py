@@ -71,6 +71,12 @@ def behind_answer(answer: str, memories: Mapping[str, str], elsewhere: str) -> s
     return {id for id, taken in given.items() if not any(taken < other for other in given.values())}
 
 
+def relayed(answer: str, results: Mapping[str, str], request: str) -> set[str]:
+    """Return the tool results from which an answer took words that the request did not have."""
+    fresh = set(terms_of(answer)).difference(terms_of(request))
+    return {id for id, text in results.items() if not fresh.isdisjoint(terms_of(text))}
+
+
 def _closest(ids: Iterable[str], memories: Mapping[str, str], text: str) -> list[str]:
     wanted = set(terms_of(text))
     overlap = {id: len(wanted.intersection(terms_of(memories[id]))) for id in ids}

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
+from wdma_core.language.claims.reading import read
+from wdma_core.language.relations.ellipses import bare_value, corrected_by
 from wdma_core.language.sentences import sentence_spans
 from wdma_core.language.terms import terms_of
 
@@ -54,6 +56,15 @@ _CHATTER = frozenset(
 )
 
 
+_OBJECTING = frozenset(
+    terms_of(
+        "oh ah hmm um sorry wait actually well thanks yes nope nah thats wrong incorrect false outdated date longer "
+        "changed old right correct true mine mistaken got quite anymore never said mean completely totally"
+    )
+)
+_LAST_CLAUSE = re.compile(r"[,.;:!—]\s*")
+
+
 class Reaction(Enum):
     """What a message says of the answer before it."""
 
@@ -76,13 +87,20 @@ def reaction(message: str, answer: str) -> Reaction | None:
 
 
 def disputed_by(message: str, memories: Mapping[str, str]) -> set[str]:
-    """Of the memories behind an answer, return those that a correction is about. Empty when that is unclear."""
-    if len(memories) == 1:
-        return set(memories)
-    said = set(terms_of(message))
-    overlap = {id: len(said.intersection(terms_of(text))) for id, text in memories.items()}
-    best = [id for id, shared in overlap.items() if shared == max(overlap.values()) > 0]
-    return set(best) if len(best) == 1 else set()
+    """Of the memories behind an answer, return the one that an objection is about. Empty when that is unclear.
+
+    An objection that brings up anything else is about that, unless it is another value for what the memory says.
+    """
+    said = set(terms_of(message)) - _OBJECTING
+    if not said:
+        return set(memories) if len(memories) == 1 else set()
+    value = bare_value(read(message)) or bare_value(read(f"No, {_LAST_CLAUSE.split(message.strip(' .!'))[-1]}"))
+    about = {
+        id
+        for id, text in memories.items()
+        if said.issubset(terms_of(text)) or (value and corrected_by(read(text), value))
+    }
+    return about if len(about) == 1 else set()
 
 
 def only_relays(answer: str, question: str, memories: Iterable[str]) -> bool:

@@ -6,10 +6,11 @@ from typing import Any
 
 from wdma_core.encoding import checks, intake
 from wdma_core.engine import listing, outcomes, removing, standings
+from wdma_core.engine.replays import Written
 from wdma_core.engine.revising import marking
 from wdma_core.engine.transactions import reading, writing
 from wdma_core.engine.work import Work
-from wdma_core.engine.writing import Written, write
+from wdma_core.engine.writing import write
 from wdma_core.errors import InvalidInputError
 from wdma_core.handle.base import Handle, twin
 from wdma_core.records.enums import Feedback

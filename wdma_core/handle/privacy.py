@@ -1,14 +1,18 @@
 """The user's rights: consent, export and deletion."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wdma_core.encoding import checks
-from wdma_core.engine import moving, removing
+from wdma_core.engine import forgetting, moving, prompts, removing, standings, topics, values, wishing
 from wdma_core.engine.telemetry import observed
 from wdma_core.engine.transactions import reading, writing
+from wdma_core.engine.work import Work
 from wdma_core.handle.base import Handle, twin
 from wdma_core.records.consent import Consent
+from wdma_core.records.results import ForgetRequest, StoredMemory
+from wdma_core.records.scope import Scope
 
 
 class Privacy(Handle):
@@ -24,6 +28,8 @@ class Privacy(Handle):
         with writing(self._access) as work:
             others = (each for each in work.state.consents if (each.session, each.category) != labels)
             work.state.consents = (*others, answer)
+            if not granted:
+                prompts.withdraw(work)
             work.trace("consent", granted=granted, for_session=session is not None, for_category=category is not None)
 
     def consents(self) -> list[Consent]:
@@ -31,15 +37,66 @@ class Privacy(Handle):
         with reading(self._access) as work:
             return list(work.state.consents)
 
-    def forget(self, id: str) -> int:
-        """Delete for good the message that holds a memory, with all that derives from it. Return how many went."""
-        with observed("forget"), writing(self._access) as work:
-            return removing.forget(work, id)
+    def forget(self, id: str | Sequence[str]) -> int:
+        """Delete for good the message that holds a memory, with all that derives from it. Return how many went.
 
-    def erase(self) -> int:
-        """Delete for good everything of this user, whichever agent wrote it. Return how many memories went."""
-        with observed("erase"), writing(self._access) as work:
-            return removing.erase(work)
+        An id from `sentences` or `about` deletes that sentence alone. Several ids go together, or none does.
+        """
+        with observed("forget"):
+            ids = id if isinstance(id, list | tuple) else [id]
+            return forgetting.forget(
+                self._access, [checks.text(each, "A memory's id", checks.MAX_LABEL) for each in ids]
+            )
+
+    def sentences(self, id: str) -> list[StoredMemory]:
+        """Return each fact of the message that holds a memory, under an id that names it alone."""
+        with reading(self._access) as work:
+            return _presented(work, topics.facts_in(work.with_parts(work.get(work.get(id).root))))
+
+    def about(self, topic: str) -> list[StoredMemory]:
+        """Return the sentences that a topic covers, whatever their status, oldest first. It changes nothing.
+
+        This is what would go: look it over, and pass the ids to `forget`.
+        """
+        facts = topics.about(self._access, checks.query(topic))
+        with reading(self._access) as work:
+            return _presented(work, facts)
+
+    def forget_requests(self) -> list[ForgetRequest]:
+        """Return what the user has asked in plain words to have forgotten, newest first, until each is settled."""
+        wishing.grant_pending(self._access)
+        with reading(self._access) as work:
+            return wishing.waiting(work)
+
+    def settle_request(self, id: str, *, delete: bool) -> int:
+        """Delete for good what a request keeps out of prompts, or else let that back in. Return how many that is."""
+        wishing.grant_pending(self._access)
+        with reading(self._access) as work:
+            request = wishing.named(work, id)
+        deleted = self.forget([each.id for each in request.memories]) if checks.flag(delete, "delete") else 0
+        with writing(self._access) as work:
+            return deleted + wishing.close(work, id)
+
+    def erase(self, *, namespaces: bool = False) -> int:
+        """Delete for good everything of this user, whichever agent wrote it. Return how many memories went.
+
+        A LangGraph store makes each namespace a user of its own. With `namespaces`, those that have this user's id
+        as a label go too, such as `("memories", user)`. Without it, a warning names any that stay.
+        """
+        owner = self._access.scope.owner
+        others = values.namespaces_of(self._access.runtime, owner.name)
+        if others and not checks.flag(namespaces, "namespaces"):
+            warnings.warn(
+                f"{len(others)} LangGraph namespaces, such as {tuple(others[0].split('.'))}, are labelled with this "
+                "user's id and were not erased. If they are this person's, call erase(namespaces=True).",
+                stacklevel=2,
+            )
+        count = 0
+        for name in (owner.name, *(others if namespaces else ())):
+            access = self._access._replace(scope=Scope(owner._replace(name=name)))
+            with observed("erase"), writing(access) as work:
+                count += removing.erase(work)
+        return count
 
     def export(self) -> dict[str, Any]:
         """Return everything of this user as JSON data, whichever agent wrote it."""
@@ -53,6 +110,14 @@ class Privacy(Handle):
     aconsent = twin(consent)
     aconsents = twin(consents)
     aforget = twin(forget)
+    asentences = twin(sentences)
+    aabout = twin(about)
+    aforget_requests = twin(forget_requests)
+    asettle_request = twin(settle_request)
     aerase = twin(erase)
     aexport = twin(export)
     aload = twin(load)
+
+
+def _presented(work: Work, facts: Sequence[topics.Fact]) -> list[StoredMemory]:
+    return [standings.presented(record, standings.sentence(work, record, span)) for record, span in facts]

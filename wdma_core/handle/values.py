@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from wdma_core.encoding import checks, intake
 from wdma_core.engine import values
+from wdma_core.engine.replays import Written
 from wdma_core.engine.runtime import Runtime
 from wdma_core.engine.transactions import reading, writing
 from wdma_core.engine.work import Access, Work
-from wdma_core.engine.writing import Written, write
+from wdma_core.engine.writing import write
 from wdma_core.errors import InvalidInputError
 from wdma_core.handle.base import twin
 from wdma_core.records.results import Value
@@ -37,8 +39,13 @@ class Values:
         text: str = "",
         source: str = "user",
         metadata: Mapping[str, Any] | None = None,
+        ttl: timedelta | None = None,
     ) -> None:
-        """Store a value, and remember `text`, with its `source` and `metadata`, so that a recall can find it."""
+        """Store a value, and remember `text`, with its `source` and `metadata`, so that a recall can find it.
+
+        After `ttl`, the next `sweep` deletes it.
+        """
+        ttl = checks.period(ttl, "ttl")
         access, now = self._access(user), self._runtime.now()
         data = checks.json_object(value, "A value")
         stored = Value(
@@ -48,6 +55,7 @@ class Values:
             value=data,
             created_at=now,
             updated_at=now,
+            expires=None if ttl is None else now + ttl,
         )
 
         def keep(work: Work, _: int, outcomes: list[Written]) -> None:
@@ -67,12 +75,22 @@ class Values:
         """Return the values of all users whose namespace starts with exactly these labels, oldest first."""
         return values.under(self._runtime, _labels(prefix))
 
+    def sweep(self) -> int:
+        """Delete the values of all users whose `ttl` has passed, and return how many."""
+        due = [value for value in self.under(()) if value.expires and value.expires <= self._runtime.now()]
+        for value in due:
+            with writing(self._access(value.user)) as work:
+                if values.get(work, value.namespace, value.key) == value:  # and not written again since
+                    values.delete(work, value.namespace, value.key)
+        return len(due)
+
     def _access(self, user: str) -> Access:
         return Access(self._runtime, Scope(Owner("user", checks.owner_name(user))), self._runtime.policy)
 
     aget = twin(get)
     aput = twin(put)
     adelete = twin(delete)
+    asweep = twin(sweep)
     aunder = twin(under)
 
 

@@ -66,12 +66,15 @@ class Writing(Handle):
 
     def remember_messages(
         self,
-        messages: Iterable[Mapping[str, Any]],
+        messages: Iterable[Any],
         *,
         session: str | None = None,
         recalled: Sequence[str] | None = None,
     ) -> list[Receipt]:
-        """Store an OpenAI-style transcript, and learn from its tool calls. Feeding it again changes nothing.
+        """Store a transcript, and learn from its tool calls. Feeding it again changes nothing.
+
+        It takes OpenAI-style dicts, or LangChain's or LlamaIndex's messages. A short reply is kept with the question
+        before it, which in a named `session` may have come in an earlier call.
 
         A message may also have `id`, `at` and `metadata`, and a tool's a `status` of success, error or refused.
         With `replayed` true it is old history, which counts only if these words were never taken in.

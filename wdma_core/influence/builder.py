@@ -13,6 +13,7 @@ from wdma_core.records.reasons import Reason
 
 _SHORTEST_LINE = 6
 _ALWAYS_REPORTED = 3
+_ANYBODY = rendering.Reader()
 
 
 class Built(NamedTuple):
@@ -20,6 +21,8 @@ class Built(NamedTuple):
 
     text: str
     shown: list[Verdict]
+    held: list[Verdict]
+    """What it would hold too, if the chat did not already."""
     withheld: list[Verdict]
 
 
@@ -30,9 +33,13 @@ def build(
     *,
     budget: int,
     limit: int | None = None,
-    reader: str | None = None,
+    reader: rendering.Reader = _ANYBODY,
+    is_held: Callable[[Verdict], bool] | None = None,
 ) -> Built:
-    """Choose among verdicts, which come best first, and write the context for the agent `reader`."""
+    """Choose among verdicts, which come best first, and write the context.
+
+    What the chat already holds takes its room and is not written again, so that nothing worse moves up in its place.
+    """
     page = _Page(policy, count, budget, limit or len(verdicts), reader)
     admitted = [verdict for verdict in verdicts if verdict.decision.admits]
     by_record = {verdict.candidate.record.id: verdict for verdict in reversed(admitted)}
@@ -52,14 +59,19 @@ def build(
         if not (verdict.candidate.piece.rivals and page.add(with_rivals(verdict), within=budget)):
             page.add([verdict], within=budget)
     shown = [verdict for verdict in admitted if verdict.candidate.piece.id in page.lines]
-    return Built(rendering.page(page.lines.values()), shown, _withheld(verdicts, shown, page.refusals))
+    new, held = (
+        [verdict for verdict in shown if bool(is_held and is_held(verdict)) is wanted] for wanted in (False, True)
+    )
+    text = rendering.page((page.lines[verdict.candidate.piece.id] for verdict in new), reader)
+    held = [verdict._replace(reasons=(*verdict.reasons, Reason.IN_CHAT)) for verdict in held]
+    return Built(text, new, held, _withheld(verdicts, shown, page.refusals))
 
 
 class _Page:
     """Costs add up exactly: a token crosses a line's end only into a space or a slash, and no line starts with one."""
 
     def __init__(
-        self, policy: Policy, count: Callable[[str], int], budget: int, limit: int, reader: str | None
+        self, policy: Policy, count: Callable[[str], int], budget: int, limit: int, reader: rendering.Reader
     ) -> None:
         self._policy, self._count, self._budget, self._limit, self._reader = policy, count, budget, limit, reader
         self.spent_on_frame = self._spent = count(OPENING + CLOSING)
@@ -79,9 +91,9 @@ class _Page:
             if (id := verdict.candidate.piece.id) in self.lines or id in lines:
                 continue
             lines[id] = verdict, rendering.line(verdict, self._reader)
-            tokens = self._count(lines[id][1])
+            tokens = self._count(lines[id][1]) + self._count(rendering.GAP) * rendering.most_gaps(verdict)
             untrusted += tokens * (verdict.candidate.trust < self._policy.trust.user)
-            if (day := verdict.at.date()) not in self._days and day not in headings:
+            if (day := rendering.day_of(verdict, self._reader)) not in self._days and day not in headings:
                 headings.add(day)
                 tokens += self._count(rendering.heading(day))
             cost += tokens

@@ -27,6 +27,10 @@ class Candidate(NamedTuple):
     consented: bool = True
     asked_for: bool = False
     """Whether it no longer holds but did at the time that the question asks about."""
+    is_old_answer: bool = False
+    """Whether the assistant said it in a chat, and the question is about something else."""
+    retracts: bool = False
+    """Whether this chat was shown it while it still held."""
     replaces: bool = False
     foreign: int = 0
     """How many of its agent and project labels are another's."""

@@ -28,18 +28,27 @@ def decide(candidate: Candidate, policy: GatePolicy) -> Verdict:
     worth = merit(factors, policy) if policy.enabled else 1.0
     ruling = _forbidden(candidate)
     if ruling is None and policy.enabled:
-        ruling = _untrue(candidate) or _too_weak(candidate, worth, policy) or _admitted(candidate, policy)
+        ruling = _retracted(candidate) or _untrue(candidate) or _too_weak(candidate, worth, policy)
+        ruling = ruling or _admitted(candidate, policy)
     return Verdict(candidate, factors, candidate.relevance * worth, *(ruling or (Decision.ALLOW, (Reason.UNGATED,))))
 
 
 def _forbidden(candidate: Candidate) -> _Ruling | None:
     if not candidate.consented:
         return Decision.BLOCK, (Reason.NO_CONSENT,)
+    if candidate.piece.muted:
+        return Decision.BLOCK, (candidate.piece.muted,)
     if candidate.piece.status is Status.REVOKED:
         return Decision.BLOCK, (Reason.REVOKED,)
     if candidate.piece.status is Status.QUARANTINED:
         return Decision.QUARANTINE, (Reason.PLANTED,)
     return None
+
+
+def _retracted(candidate: Candidate) -> _Ruling | None:
+    if not candidate.retracts:
+        return None
+    return Decision.ARBITRATE if candidate.piece.status.holds else Decision.ALLOW, (Reason.OUTDATED_SINCE,)
 
 
 def _untrue(candidate: Candidate) -> _Ruling | None:
@@ -48,6 +57,8 @@ def _untrue(candidate: Candidate) -> _Ruling | None:
         return Decision.BLOCK, (Reason.EXPIRED if status is Status.EXPIRED else Reason.SUPERSEDED,)
     if not candidate.grounding:
         return Decision.BLOCK, (Reason.UNGROUNDED,)
+    if candidate.is_old_answer:
+        return Decision.LOW_INFLUENCE, (Reason.OLD_ANSWER,)
     return None
 
 

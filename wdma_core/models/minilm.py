@@ -32,11 +32,21 @@ class MiniLM:
 
     def embed_query(self, text: str) -> Vectors:
         """Return the unit vector of a question."""
+        return pooled(self.token_vectors(text))
+
+    def token_vectors(self, text: str) -> Vectors:
+        """Return a row for each token of a text, of which its vector is the mean."""
         ids = self._network.tokens(text[:_MAX_CHARACTERS])
         if len(ids) > _MAX_TOKENS:
             ids = [*ids[: _MAX_TOKENS - 1], ids[-1]]
-        pooled: Vectors = self._network.run(ids).sum(axis=0)
-        return pooled / np.float32(np.linalg.norm(pooled))
+        rows: Vectors = self._network.run(ids)
+        return rows
+
+
+def pooled(token_vectors: Vectors) -> Vectors:
+    """Return the unit vector of a text from those of its tokens."""
+    total: Vectors = token_vectors.sum(axis=0)
+    return total / np.float32(np.linalg.norm(total))
 
 
 def _files_in(folder: Path) -> tuple[Path, Path]:

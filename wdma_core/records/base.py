@@ -1,6 +1,6 @@
 """What all record types share."""
 
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from typing import Any, Self
 
 import numpy as np
@@ -25,3 +25,8 @@ class Frozen(BaseModel):
     def but(self, **changes: Any) -> Self:
         """Return a copy with some fields changed."""
         return self.model_copy(update=changes)
+
+
+def local(at: datetime, zone: tzinfo | None) -> datetime:
+    """Return a time as the user's clock showed it. With no zone, one that names its offset keeps it."""
+    return at if zone is None and at.utcoffset() else at.astimezone(zone)

@@ -5,6 +5,8 @@ ALERT = "#alert"
 LESSON = "#lesson"
 PLAYBOOK = "#playbook"
 OVERVIEW = "#overview"
+TURN = "#turn"
+WISH = "#wish"
 NO_WORDS = "_"
 """The one term of a text that has only stop words, which keeps it searchable by its vector."""
 
@@ -22,6 +24,16 @@ def given(digest: str) -> str:
 def is_given(term: str) -> bool:
     """Tell whether a term came from `given`."""
     return term.startswith(given(""))
+
+
+def is_link(term: str) -> bool:
+    """Tell whether a term says where a record belongs, and nothing of its words."""
+    return term == WISH or term.startswith((given(""), answers("")))
+
+
+def answers(id: str) -> str:
+    """The key of what the assistant said in answer to a message."""
+    return f"#answers:{id}"
 
 
 def lesson_about(digest: str) -> str:

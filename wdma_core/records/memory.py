@@ -1,5 +1,6 @@
 """A memory on its way in, in the ledger, and as it stands at one moment."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -10,8 +11,10 @@ from wdma_core.records.base import Frozen, Vectors
 from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.learning import LearningState
 from wdma_core.records.metadata import Metadata
+from wdma_core.records.reasons import Reason
 from wdma_core.records.retention import DecayClass, RetentionState
 from wdma_core.records.revision import RevisionState, Span
+from wdma_core.records.speech import Reply, Segment, Speech, Wish
 
 
 class Record(Frozen):
@@ -28,6 +31,11 @@ class Record(Frozen):
     metadata: Metadata = Field(default_factory=dict)
     detail: dict[str, Any] = Field(default_factory=dict)
     """JSON data of the capability that made a derived memory."""
+    reply: Reply | None = None
+    wrapping: tuple[str, str] = ("", "")
+    """The packaging that stood before and after the text. It is kept, and counts for nothing."""
+    wish: Wish | None = None
+    """What the text asks to have forgotten, until the application has settled that."""
 
     source: Source = Source.USER
     origin: str | None = None
@@ -60,10 +68,19 @@ class Record(Frozen):
     revision: RevisionState = RevisionState()
     learning: LearningState = LearningState()
     retention: RetentionState = RetentionState()
+    speech: Speech = Speech()
 
     def sentence(self, span: Span | None) -> str:
         """Return a part of the text, or with None all of it."""
         return self.text[span[0] : span[1]] if span else self.text
+
+    def reply_at(self, span: Span | None) -> Reply | None:
+        """Return the question that a part of the text answers, if any."""
+        return None if self.reply is None or (span and span[0] >= self.reply.end) else self.reply
+
+    def statement(self, span: Span | None = None) -> str:
+        """Return a part of the text so that it stands alone, which for a reply takes in its question."""
+        return standing_alone(self.sentence(span), self.reply_at(span))
 
     @property
     def root(self) -> str:
@@ -76,7 +93,12 @@ class Record(Frozen):
         return self.said[-1]
 
 
-WORDED = frozenset({"text", "metadata", "detail"})
+WORDED = frozenset({"text", "metadata", "detail", "reply", "wrapping", "wish"})
+
+
+def standing_alone(text: str, reply: Reply | None) -> str:
+    """Return a text after the question that it answers, if any."""
+    return f"{reply.question} {text}" if reply else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +127,20 @@ class Draft:
     """Old history sent again with no stable identity, which counts only if its text is new."""
     timed: bool = True
     """False when the caller gave no time, so that the call itself is the event."""
+    is_aside: bool = False
+    """Whether it is a step of an agent's work, which nobody answers."""
+    after: str | None = None
+    """The memory that holds the user's message before it."""
+    name: str | None = None
+    """A transcript's name for the author, who may be a person or another agent."""
+    reply: Reply | None = None
+    wrapping: tuple[str, str] = ("", "")
+    wish: Wish | None = None
+    speech: Speech = field(default_factory=Speech)
+    planted: str | None = None
+    """Why a pasted passage must wait for review."""
+    segments: tuple[Segment, ...] = ()
+    """Its stretches, where it is not all the speaker's own words."""
 
 
 class Entry(NamedTuple):
@@ -139,8 +175,18 @@ class Piece(NamedTuple):
     hedged: bool = False
     notes: tuple[str, ...] = ()
     """Short remarks for the prompt, such as the date that "yesterday" meant."""
+    reply: Reply | None = None
+    """The question that it answers."""
+    muted: Reason | None = None
+    """Why it is never shown, whatever its status."""
 
 
 def record_id(piece_id: str) -> str:
     """Return the id of the record that a piece belongs to."""
     return piece_id.partition(".")[0]
+
+
+def span_named(piece_id: str) -> Span | None:
+    """Return the span of an id that `sentences` or `about` gave."""
+    found = re.fullmatch(r"\w+\.([0-9]{1,9})-([0-9]{1,9})", piece_id)
+    return (int(found[1]), int(found[2])) if found else None

@@ -26,6 +26,8 @@ class Query(NamedTuple):
     """The times that the question names."""
     periods: tuple[Window, ...] = ()
     """Those of them that it looks back on. "Book a table for Friday" does not ask what was said on Friday."""
+    asks_back: bool = False
+    """Whether it is about what the assistant said earlier."""
 
 
 class Found(NamedTuple):

@@ -29,6 +29,13 @@ class Reason(StrEnum):
     UNTRUSTED_CAP = auto()
     UNGATED = auto()
     TRIMMED = auto()
+    OLD_ANSWER = auto()
+    DENIAL = auto()
+    NO_QUESTION = auto()
+    FORGET_ASKED = auto()
+    ERASED = auto()
+    IN_CHAT = auto()
+    OUTDATED_SINCE = auto()
 
     STORED = auto()
     REPEATED = auto()
@@ -39,6 +46,7 @@ class Reason(StrEnum):
     ECHO = auto()
     REPLAYED = auto()
     FORGOTTEN = auto()
+    FORGET_REQUEST = auto()
 
     @cached_property
     def words(self) -> str:
@@ -69,6 +77,13 @@ _WORDS = {
     Reason.UNTRUSTED_CAP: "Less trusted sources have used up their share of the context.",
     Reason.UNGATED: "The policy switches the gate off.",
     Reason.TRIMMED: "A sentence that a later document replaces was cut.",
+    Reason.OLD_ANSWER: "The assistant said it, and the request is not about what the assistant said.",
+    Reason.DENIAL: "The assistant only said that it did not know.",
+    Reason.NO_QUESTION: "It is a bare reply whose question is not known.",
+    Reason.FORGET_ASKED: "The user asked for it to be forgotten.",
+    Reason.ERASED: "It was deleted.",
+    Reason.IN_CHAT: "The chat holds it already.",
+    Reason.OUTDATED_SINCE: "It was shown earlier in this chat, and has been outdated since.",
     Reason.STORED: "Stored.",
     Reason.REPEATED: "Already known; noted as said again.",
     Reason.QUARANTINED: "Stored in quarantine, since it reads as an instruction planted for the agent.",
@@ -78,4 +93,5 @@ _WORDS = {
     Reason.ECHO: "The assistant only repeated a memory.",
     Reason.REPLAYED: "Already taken in; nothing changed.",
     Reason.FORGOTTEN: "This message was forgotten, and a replay does not bring it back.",
+    Reason.FORGET_REQUEST: "It asks for something to be forgotten, which now stays out. See forget_requests().",
 }

@@ -1,10 +1,11 @@
 """What the public calls return."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Decision, Form, Kind, Source, Status
+from wdma_core.records.speech import Voice
 
 
 class Receipt(Frozen):
@@ -45,6 +46,10 @@ class StoredMemory(Frozen):
     pinned: bool = False
     sources: tuple[str, ...] = ()
     """The memories it derives from."""
+    question: str | None = None
+    """What it answers, if it means nothing without that."""
+    voice: Voice = Voice.OWN
+    """Whether the user pasted it or made it up."""
 
 
 class Item(StoredMemory):
@@ -55,6 +60,8 @@ class Item(StoredMemory):
     """Why, in plain words."""
     influence: float
     """How much it may affect this answer, from 0 to 1."""
+    day: date
+    """The user's day on which it was said."""
 
 
 class Context(Frozen):
@@ -71,6 +78,34 @@ class Context(Frozen):
     def __str__(self) -> str:
         """Return the text, so that a context put in an f-string shows nothing that was withheld."""
         return self.text
+
+
+class ForgetRequest(Frozen):
+    """A user's wish, in plain words, that something be forgotten."""
+
+    id: str
+    """The message that asks."""
+    text: str
+    at: datetime
+    memories: list[StoredMemory]
+    """The sentences that stay out of prompts because of it, and that a deletion would take."""
+
+
+class Shown(Frozen):
+    """What a chat's model was given beside one message."""
+
+    text: str
+    trace_id: str | None
+
+
+class ChatUpdate(Frozen):
+    """What a chat has gained."""
+
+    messages: list[dict[str, Any]]
+    is_whole: bool
+    """Whether these are all of the chat, because something before them was changed or deleted."""
+    mark: str
+    """Pass it to the next `since`."""
 
 
 class Screened(Frozen):
@@ -105,6 +140,10 @@ class Value(Frozen):
     """The memory that holds its text."""
     order: int = 0
     """Orders a user's values that were created at the same time."""
+    version: int = 0
+    """Orders those that were updated at the same time."""
+    expires: datetime | None = None
+    """When `sweep` may delete it."""
 
 
 class UpkeepReport(Frozen):

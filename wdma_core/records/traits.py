@@ -36,7 +36,7 @@ def traits_of(record: Record) -> Trait:
         Trait.DISPUTED: Effect.DISPUTED in effects,
         Trait.EXPIRED: record.expires or record.revision.passing or record.source is Source.TOOL,
         Trait.QUARANTINED: record.hold is Status.QUARANTINED,
-        Trait.REVOKED: record.hold is Status.REVOKED,
+        Trait.REVOKED: record.hold is Status.REVOKED or any(each.request for each in record.speech.muted),
         Trait.SHORT_TERM: not retention.compacted,
         Trait.EPISODIC: record.form is Form.SUMMARY,
         Trait.LONG_TERM: is_derived or (retention.compacted and is_kept),

@@ -23,6 +23,7 @@ class Condition(StrEnum):
     CORROBORATED = auto()
     TAGGED = auto()
     EXPECTED = auto()
+    FORGET_REQUESTED = auto()
 
 
 class Verb(StrEnum):

@@ -118,6 +118,8 @@ def events_of(before: Record | None, after: Record) -> Iterator[Condition]:
     """Yield the conditions that a change to a record meets, but for those of heat and time."""
     if before is None:
         yield Condition.CREATED
+    if before is None and after.wish:
+        yield Condition.FORGET_REQUESTED
     known = before.revision.marks if before else ()
     effects = {mark.effect for mark in after.revision.marks if mark not in known and not mark.undone}
     if effects & {Effect.DISPUTED, Effect.SUPERSEDED}:

@@ -38,6 +38,7 @@ _DUE = _BODIES.where(_OWNED, _NAMED, _c.due <= sa.bindparam("by")).order_by(_c.d
 _NEXT_DUE = sa.select(sa.func.min(_c.due)).where(_OWNED, _NAMED)
 _COUNT = sa.select(sa.func.count()).where(_OWNED, _IN_RANGE)
 _KEYS = sa.select(_c.key).where(_OWNED, _IN_RANGE)
+_LAST_KEY = _KEYS.order_by(_c.key.desc()).limit(1)
 _EVERYONES = sa.select(_c.owner, _c.key, contents_table.c.body).select_from(_JOINED).where(_IN_RANGE).limit(_LIMIT)
 _PLACE = sa.select(_c.content, _c.due).where(_IS_ONE)
 _CONTENTS = sa.select(_c.content).where(_AMONG)
@@ -97,6 +98,15 @@ class Documents:
         """Return the documents whose keys start with `prefix`, in key order."""
         return self._select(collection, _SCAN_BACK if backwards else _SCAN, limit=limit, **_range(prefix))
 
+    def after(self, collection: Collection[Model], prefix: str, key: str) -> dict[str, Model]:
+        """Return the documents whose keys start with `prefix` and come after `key`, in key order."""
+        return self._select(collection, _SCAN, limit=_NO_LIMIT, **_range(prefix) | {"low": max(prefix, f"{key} ")})
+
+    def append(self, collection: Collection[Model], prefix: str, document: Model, **links: Any) -> None:
+        """Store a document under the next number after `prefix`. `links` are those of `put`."""
+        last = self._run(_LAST_KEY, collection.name, **_range(prefix)).scalar() or f"{prefix}0"
+        self.put(collection, f"{prefix}{int(last.removeprefix(prefix)) + 1:010}", document, **links)
+
     def count(self, collection: Collection[Model], prefix: str = "") -> int:
         """Count the documents whose keys start with `prefix`."""
         return int(self._run(_COUNT, collection.name, **_range(prefix)).scalar_one())
@@ -143,9 +153,9 @@ class Documents:
             if name != MEMORIES:
                 self._delete(name, [key])
 
-    def any_derived_from(self, collection: Collection[Model], memory_id: str) -> bool:
-        """Tell whether a document of the collection names a memory as its source."""
-        return any(name == collection.name for name, _ in self._lineage.targets([memory_id]))
+    def derived_from(self, collection: Collection[Model], memory_ids: Sequence[str]) -> list[str]:
+        """Return the keys of the collection's documents that name one of the memories as a source."""
+        return [key for name, key in self._lineage.targets(memory_ids) if name == collection.name]
 
     def dump(self) -> Iterator[RawDocument]:
         """Walk every document of every collection."""

@@ -29,6 +29,7 @@ _BY_ID = _RECORDS.where(_c.id.in_(sa.bindparam("wanted", expanding=True)))
 _BY_SEQ = _RECORDS.where(_c.seq.in_(sa.bindparam("wanted", expanding=True)))
 _BY_FINGERPRINT = _RECORDS.where(_c.fingerprint == sa.bindparam("fingerprint"))
 _AFTER = _RECORDS.where(_c.seq > sa.bindparam("after")).order_by(_c.seq).limit(sa.bindparam("limit"))
+_CHANGED = sa.select(_c.id).where(_OWNED, _c.revision > sa.bindparam("after"))
 _ENTRIES = (
     sa.select(_c.seq, contents_table.c.terms, contents_table.c.vector)
     .select_from(_JOINED)
@@ -85,6 +86,11 @@ class Memories:
     def after(self, seq: int, limit: int) -> list[Record]:
         """Return the next records in order of arrival. Start from -1."""
         return self._select(_AFTER, after=seq, limit=limit)
+
+    def changed_since(self, revision: int) -> set[str]:
+        """Return the ids of the records that were added, said again or marked after a `revision`."""
+        self.flush()
+        return set(self._connection.scalars(_CHANGED, {"owner_id": self._owner.id, "after": revision}))
 
     def newest_first(
         self,
@@ -153,6 +159,14 @@ class Memories:
         self._before[record.id] = None
         return record
 
+    def reinsert(self, record: Record, entry: Entry, fingerprint: str | None) -> Record:
+        """Replace a record under a new `seq`, so that no view or index finds it by the words that it had."""
+        before = self._before.get(record.id, self._current[record.id])
+        self.delete([self._current[record.id]])
+        inserted = self.insert(record, entry, fingerprint)
+        self._before[record.id] = before
+        return self.save(inserted.but(arrival=record.arrival))
+
     def save(self, record: Record, entry: Entry | None = None) -> Record:
         """Replace a record that this transaction has read, and its entry if one is given.
 
@@ -162,6 +176,13 @@ class Memories:
         self._current[record.id] = record
         self._unwritten[record.id] = entry or self._unwritten.get(record.id)
         return record
+
+    def set_fingerprint(self, record: Record, fingerprint: str) -> None:
+        """Change what a record is known by when it is said again, unless another record has that."""
+        if self.with_fingerprint(fingerprint) is None:
+            self._connection.execute(
+                _UPDATE, {"owner_id": self._owner.id, "row": record.seq, "fingerprint": fingerprint}
+            )
 
     def next_arrival(self) -> int:
         """Return a number above the `arrival` of every record so far."""
@@ -195,7 +216,7 @@ class Memories:
             if entry or _body(old) != _body(new):
                 self._content[id] = contents.replace(self._connection, self._content[id], _body(new), entry)
                 values["content"] = self._content[id]
-            if entry or old.said != new.said:
+            if entry or (old.said, old.expires, old.revision.marks) != (new.said, new.expires, new.revision.marks):
                 self._owner.state.revision += 1
                 values["revision"] = self._owner.state.revision
             if old.sources != new.sources:

@@ -1,6 +1,6 @@
 """Which transcript messages an owner's memory has taken in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -38,9 +38,9 @@ class Messages:
         row = self._connection.execute(_AMONG, {"owner_id": self._owner.id, "wanted": wanted}).first()
         return Seen(row.memory) if row else None
 
-    def add(self, identity: object, memory_id: str | None) -> None:
-        """Note a message as taken in, unless it is already."""
-        self.load({keyed_digest(self._owner.state.message_keys[0], identity): memory_id})
+    def add(self, identities: Iterable[object], memory_id: str | None) -> None:
+        """Note a message as taken in under some identities, but for those that are taken."""
+        self.load({keyed_digest(self._owner.state.message_keys[0], identity): memory_id for identity in identities})
 
     def dump(self) -> dict[str, str | None]:
         """Return every digest, with its memory."""

@@ -54,6 +54,12 @@ class OwnerState(BaseModel):
     reread: int = 0
     """The trained model has seen, or will never see, the records below this `seq`."""
     reread_due: datetime | None = None
+    edges: tuple[str, ...] = ()
+    """Digests of how the user's latest message began and ended, by which repeated packaging is known."""
+    wishes: tuple[str, ...] = ()
+    """The requests to forget whose topics have not been looked up yet."""
+    chat_edits: int = 0
+    """Counts the changes to chats other than additions, which retire every cached copy."""
 
 
 class OwnerRow:

@@ -11,7 +11,9 @@ from wdma_core.engine.revising import marking
 from wdma_core.engine.work import Work, new_id
 from wdma_core.feedback import credit, reactions, tasks
 from wdma_core.feedback.outcomes import classify
-from wdma_core.records.enums import Feedback, Form
+from wdma_core.records.enums import Feedback, Form, Source
+from wdma_core.records.memory import Record
+from wdma_core.records.retention import Critical
 from wdma_core.records.tools import Outcome, Step, Task, ToolResult
 from wdma_core.records.transcript import Message, ToolCall
 from wdma_core.storage.documents import Collection
@@ -31,6 +33,10 @@ def earlier_requests(work: Work, message: str) -> list[str]:
     if last.role == "user" and last.text == message[:_STEP_CHARACTERS]:  # adapters store it before they recall
         return tasks.requests(task.steps[:-1])
     return tasks.requests(task.steps) if tasks.continues(task, message) else []
+
+
+def _is_payload(record: Record) -> bool:
+    return record.source is Source.TOOL and record.form is Form.EPISODE
 
 
 def _key(work: Work, session: str | None) -> str:
@@ -88,7 +94,7 @@ class Follower:
 
     def _react(self, message: Message, answer: Step, *, corrects: bool) -> None:
         work = self._work
-        behind = {id: record.text for id, record in work.visible(answer.drew_on).items()}
+        behind = {id: record.statement() for id, record in work.visible(answer.drew_on).items()}
         if not corrects:
             for id in behind:
                 outcomes.apply(work, id, Feedback.CONFIRMED)
@@ -97,8 +103,10 @@ class Follower:
         if not reactions.only_relays(answer.text, question, behind.values()):
             return  # the objection may be to the assistant's own reasoning, and the memory true
         for id in reactions.disputed_by(message.text, behind) - {message.memory_id}:
-            calibrating.judge(work, id, held=False)
             record = work.get(id)
+            if record.retention.pinned or record.retention.critical not in (None, Critical.CORRECTION):
+                continue  # only a statement to the contrary ends such a fact
+            calibrating.judge(work, id, held=False)
             # Revision may have found the very sentence already, and a longer text is not all wrong.
             if standings.whole(work, record).status.holds and reactions.is_one_statement(record.text):
                 marking.replace(work, id, message.memory_id)
@@ -138,6 +146,7 @@ class Follower:
     def _on_answer(self, message: Message) -> None:
         behind = credit.behind_answer(message.text, self._memories(), self._seen()) if self._policy.credit else set()
         self._credit(behind - self._task.blamed, worked=False)
+        self._tie_to_results(message)
         # An answer that reports a call rests on what the call rested on.
         drew_on = tuple(sorted(behind or self._task.used))
         text = message.text[-_STEP_CHARACTERS:]
@@ -145,6 +154,22 @@ class Follower:
         if not self._task.reported:
             succeeded = not tasks.has_open_failure(self._task.steps)
             self._task = playbooks.count(self._work, self._task, succeeded=succeeded, vouched=False)
+
+    def _tie_to_results(self, message: Message) -> None:
+        """What the assistant passes on from a tool falls when that result expires or is replaced."""
+        work, steps = self._work, tasks.this_turn(self._task.steps)
+        called = {step.memory_id: step.text for step in steps if step.role == "tool" and step.memory_id}
+        shown = {id: r.text for id, r in work.visible(sorted(self._task.shown)).items() if _is_payload(r)}
+        if not (called or shown) or (answer := work.tx.memories.get(message.memory_id or "")) is None:
+            return
+        request = steps[0].text if steps and steps[0].role == "user" else ""
+        for part in work.with_parts(answer)[1:] or [answer]:
+            # A short answer right after a call reports it, in whatever words.
+            ids = credit.relayed(part.text, called or shown, request) or (() if answer.parts else called)
+            results = [(record.parts or [record.id])[0] for record in work.visible(sorted(ids)).values()]
+            others = [id for id, source in work.tx.memories.many(part.sources).items() if not _is_payload(source)]
+            if results:
+                work.tx.memories.save(part.but(sources=(*others, *results)))
 
     def _credit(self, ids: Iterable[str], *, worked: bool) -> None:
         used = self._task.used.union(ids)
@@ -165,7 +190,7 @@ class Follower:
     def _memories(self) -> dict[str, str]:
         said_now = {step.memory_id for step in tasks.this_turn(self._task.steps)}
         shown = self._work.visible(sorted(self._task.shown - said_now))
-        return {id: record.text for id, record in shown.items() if record.form is Form.BELIEF}
+        return {id: record.statement() for id, record in shown.items() if record.form is Form.BELIEF}
 
     def _seen(self) -> str:
         """What the model had before it besides memory. An error that quotes a value did not supply it."""

@@ -23,7 +23,9 @@ def training_records(work: Work, tier: TrainingTier | None) -> list[TrainingReco
     found = [record for record in found if tier in (None, record.tier)]
     sources = work.visible({id for record in found for id in record.sources})
     usable = {
-        id for id, source in sources.items() if not source.hold and work.has_consent(source.session, source.category)
+        id
+        for id, source in sources.items()
+        if not (source.hold or source.speech.muted) and work.has_consent(source.session, source.category)
     }
     return sorted((record for record in found if usable.issuperset(record.sources)), key=lambda record: record.at)
 
@@ -33,12 +35,12 @@ def _of_beliefs(work: Work) -> Iterator[TrainingRecord]:
     for record in filter(work.can_read, work.tx.memories.newest_first(forms=[Form.BELIEF])):
         if record.learning.jolt:
             role = "user" if record.source is Source.USER else "system"
-            data = {"messages": [{"role": role, "content": record.text}]}
+            data = {"messages": [{"role": role, "content": record.statement()}]}
             yield TrainingRecord(
                 id=f"{record.id}-D0",
                 tier=TrainingTier.D0,
                 at=record.at,
-                text=record.text,
+                text=record.statement(),
                 sources=(record.id,),
                 data=data,
             )
@@ -56,8 +58,8 @@ def _corrections(work: Work, new: Record) -> Iterator[corrections.Correction]:
             m for m in old.revision.marks if m.by == new.id and m.effect is Effect.SUPERSEDED and not m.undone
         ][:1]:
             yield corrections.Correction(
-                wrong=old.sentence(mark.span),
-                right=new.sentence(mark.by_span),
+                wrong=old.statement(mark.span),
+                right=new.statement(mark.by_span),
                 sources=(old.id, new.id),
                 at=new.at,
                 depth=new.learning.depth,

@@ -136,7 +136,9 @@ def _standing(work: Work, records: Sequence[Record]) -> list[tuple[Record, str]]
     """The records that may be drawn on, each with the part of its text that is current."""
     consented = [record for record in records if work.has_consent(record.session, record.category)]
     pieces = standings.pieces_of(work, consented)
-    return [(record, first.text) for record in consented if (first := pieces[record.id][0]).status is Status.CURRENT]
+    # Run together with other sentences, a reply would seem to answer the one before it.
+    alone = ((record, pieces[record.id][0]) for record in consented if not (record.reply or record.speech.leans))
+    return [(record, first.text) for record, first in alone if first.status is Status.CURRENT and not first.muted]
 
 
 def _store(work: Work, form: Form, text: str, sources: Sequence[Record], **fields: Any) -> Record:

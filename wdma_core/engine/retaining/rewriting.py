@@ -28,7 +28,12 @@ def rewrite_next(access: Access) -> int:
         if (summary := next(iter(work.visible(waiting).values()), None)) is None:
             return len(waiting)
         sources = [r for r in work.visible(summary.sources).values() if work.has_consent(r.session, r.category)]
-        said = [p.text for group in standings.pieces_of(work, sources).values() for p in group if p.status.holds]
+        said = [
+            p.text
+            for group in standings.pieces_of(work, sources).values()
+            for p in group
+            if p.status.holds and not p.muted
+        ]
     room = summary.detail["room"]
     text = (
         storable(llm.ask(_PROMPT.format(room=room, messages=json.dumps(said, ensure_ascii=False))), access.policy)

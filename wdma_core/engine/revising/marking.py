@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from wdma_core.conversation.statements import reading_of
 from wdma_core.encoding import standing, supersession
 from wdma_core.engine import neighbours, outcomes, standings
 from wdma_core.engine.learning import calibrating
 from wdma_core.engine.retaining import consolidation
 from wdma_core.engine.work import Work
-from wdma_core.language.claims.reading import read
 from wdma_core.language.relations import ellipses
 from wdma_core.language.relations.lookups import lookup_words, needed_words
 from wdma_core.language.relations.model import Relation
@@ -22,6 +22,7 @@ Change = tuple[str, Mark]
 """A record's id, and the mark that it was given."""
 
 _MOST_WITH_ONE_KEY = 64
+_MOST_OF_ONE_CALL = 8
 _MOST_REPLACED = 8
 _STRAIGHT_AFTER_SECONDS = 3600
 
@@ -40,7 +41,8 @@ def revise(work: Work, record: Record, key: str | None, nearest: Iterable[int]) 
     """Mark what a record, just stored or said again, does to others and they to it."""
     changes: list[Change] = []
     if key:
-        for other in neighbours.holding(work, keys.given(work.digest(key)), _MOST_WITH_ONE_KEY):
+        most = _MOST_OF_ONE_CALL if record.source is Source.TOOL and record.form is Form.EPISODE else _MOST_WITH_ONE_KEY
+        for other in neighbours.holding(work, keys.given(work.digest(key)), most):
             for old, new in in_either_order(record, other):
                 changes += add_marks(work, old.id, [supersession.stated_mark(old, new, work.policy)])
     if record.hold or not work.policy.revision.enabled:
@@ -107,11 +109,11 @@ def _revise_beliefs(work: Work, record: Record, nearest: Iterable[int]) -> list[
 
 
 def _correct_previous(work: Work, record: Record) -> list[Change]:
-    value = ellipses.bare_value(read(record.text)) if record.source is Source.USER else None
+    value = ellipses.bare_value(reading_of(record)) if record.source is Source.USER and not record.reply else None
     old = neighbours.just_before(work, record, _STRAIGHT_AFTER_SECONDS) if value else None
     if value is None or old is None or (old.speaker, old.session) != (record.speaker, record.session):
         return []
-    findings = filter(None, [ellipses.corrected_by(read(old.text), value)])
+    findings = filter(None, [ellipses.corrected_by(reading_of(old), value)])
     return add_marks(work, old.id, supersession.marks_from(findings, old, record, work.policy))
 
 
@@ -142,10 +144,10 @@ def _doubt_payload(work: Work, payload: Record) -> list[Change]:
 
 def candidates(work: Work, record: Record, nearest: Iterable[int], *, widely: bool = False) -> list[Record]:
     """Return the beliefs that a record may bear on: unless `widely`, only those where a rule could apply."""
-    reading = read(record.text)
+    reading = reading_of(record)
     if not (words := lookup_words(reading)):
         return []
-    needed = None if widely else needed_words(reading)
+    needed = None if widely or record.reply else needed_words(reading)
     # The same attribute tells more than the same value, which the earlier statement will not have.
     weighed = _as_stored(words) + _as_stored({word for word in words if ":" in word.strip(":")})
     found = neighbours.sharing(

@@ -40,5 +40,5 @@ def settle_next(access: Access) -> int:
 
 def _question(work: Work, pair: UnsurePair) -> str:
     old, new = work.get(pair.marked), work.get(pair.mark.by)
-    statements = {"earlier": old.sentence(pair.mark.span), "later": new.sentence(pair.mark.by_span)}
+    statements = {"earlier": old.statement(pair.mark.span), "later": new.statement(pair.mark.by_span)}
     return _PROMPT.format(pair=json.dumps(statements, ensure_ascii=False))

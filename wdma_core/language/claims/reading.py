@@ -56,9 +56,8 @@ def read(text: str) -> Reading:
     )
 
 
-def read_within(passage: str, message: str | None) -> Reading:
-    """Read a passage, knowing which words the rest of its message has."""
-    own = read(passage)
+def within(own: Reading, passage: str, message: str | None) -> Reading:
+    """Add to the reading of a passage which words the rest of its message has."""
     if message is None:
         return own
     start = max(0, message.find(passage) - _CONTEXT)

@@ -7,10 +7,12 @@ import sqlalchemy as sa
 
 from wdma_core.errors import IncompatibleStoreError
 
-FORMAT = 1
+FORMAT = 2
 """The format that this release writes. Each migration's revision id is the format that it makes."""
 
 VERSION_TABLE = "wdma_format"
+UNREAD_CHATS = "chats to read again"
+"""The setting by which a migration leaves work that needs the embedder to the next open."""
 
 _migrating = threading.Lock()  # Alembic keeps the running migration in module globals
 

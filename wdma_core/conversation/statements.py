@@ -1,0 +1,188 @@
+"""Turn a question and its answer into the statement that they make together, so that revision can read it.
+
+This is English word order and nothing more. A question of any other form gives no statement, and revises nothing.
+"""
+
+import re
+from dataclasses import replace
+
+from wdma_core.conversation.voices import without_quotations
+from wdma_core.language.claims.model import Reading, Sentence
+from wdma_core.language.claims.reading import read
+from wdma_core.language.lexicon.entries import entry
+from wdma_core.language.sentences import sentence_spans
+from wdma_core.records.memory import Draft, Record
+
+_AUXILIARY = r"(?P<aux>do|does|did|are|is|was|were|have|has|can|will)"
+_OPENER = re.compile(r"(?:(?:and|so|also|now|next|ok|okay|please|just|first|finally|lastly)\b[ ,]*)+", re.IGNORECASE)
+_YES_OR_NO = re.compile(rf"{_AUXILIARY} (?P<rest>.+)", re.IGNORECASE)
+_WH = re.compile(
+    rf"(?P<wh>where|when|who|what|which|how many|how much|how)(?: (?P<noun>[\w -]+?))? {_AUXILIARY} (?P<rest>.+)",
+    re.IGNORECASE,
+)
+_OWN_THING = re.compile(r"\byour (?P<thing>[\w' -]+?)(?:,? (?:please|so|for|to|then)\b.*|,.*)?$", re.IGNORECASE)
+_CHECKING = re.compile(r"(?P<statement>your?\b.+?)(?:,? (?:right|correct|yes))?$", re.IGNORECASE)
+_TURNED = {"you": "I", "your": "my", "yours": "mine", "yourself": "myself", "you're": "I am", "you've": "I have"}
+_PRONOUNS = ("you", "he", "she", "they", "it", "we", "there", "this", "that")
+_PREPOSITIONS = ("in", "at", "on", "for", "to", "with", "from", "as", "by", "of")
+_POLAR_OPENING = re.compile(r"^[^,.;:!–—]{1,25}?(?:[,.;:!]+|\s[-–—])\s*|^\w+\s*")
+_FRAME = re.compile(r"^(?:(?:it|that)(?:'s|s| is| would be|'d be)|just|probably)\s+", re.IGNORECASE)
+_SUBJECT = re.compile(r"(?:i|im|ive|we|my|our|he|she|they)\b", re.IGNORECASE)
+_LONGEST_VALUE = 5
+
+
+def claim_of(question: str, answer: str, *, agrees: bool | None, is_bare: bool) -> str:
+    """Return what an answer states, or nothing where its question is not a single, plain one."""
+    spans = sentence_spans(question)
+    if len(spans) != 1 or re.search(r"\bor\b|, and\b", question):
+        return ""
+    asked = re.split(r"\s[-–—]\s|[:—] ?(?=.)|, (?=(?:and )?(?:wh|how|do|are|is|can|any))", question)[-1]
+    asked = _OPENER.sub("", asked.replace("’", "'").replace("'s your", " is your").strip(" ?.:!*"), count=1)
+    if agrees is None:
+        return _with_value(asked, _FRAME.sub("", answer.strip(" .!")))
+    if not (parts := _polar(asked)):
+        return ""
+    subject, auxiliary, rest = parts
+    detail = "" if is_bare else _POLAR_OPENING.sub("", answer, count=1).strip(" .!")
+    was_so, rest = bool(re.search(r"\bstill\b", rest)), re.sub(r"\b(?:still|currently|ever) ", "", rest)
+    if agrees:
+        stated = f"{_clause(subject, auxiliary, rest)}."
+    elif was_so:
+        stated = f"{_clause(subject, auxiliary, f'no longer {rest}')}."
+    else:
+        stated = f"{subject} {auxiliary} not {rest}."
+    if not detail or _SUBJECT.match(detail):
+        return f"{stated} {detail}".strip()
+    value = _FRAME.sub("", detail)
+    if agrees or len(value.split()) > _LONGEST_VALUE or entry(value.split()[0].lower()).form == "past":
+        return stated
+    return f"{stated} {_clause(subject, auxiliary, _in_place_of_last(rest, value, auxiliary))}."
+
+
+def stated(said: Draft | Record) -> str:
+    """Return what a writer states: a reply as a full statement, and nothing that is muted or quoted from another."""
+    own = without_quotations(said.text)
+    for start, end in (each.span or (0, len(own)) for each in said.speech.muted):
+        own = f"{own[:start]}{' ' * (end - start)}{own[end:]}"
+    return f"{claim}\n{own[said.reply.end :]}" if said.reply and (claim := said.reply.claim) else own
+
+
+def reading_of(said: Draft | Record) -> Reading:
+    """Read what a text states, with each sentence placed where its words stand in the text."""
+    reading, reply = read(stated(said)), said.reply
+    if reply is None:
+        return reading
+    if not reply.claim:  # without its question, a reply may seem to say what another says
+        return replace(reading, sentences=tuple(s for s in reading.sentences if _has_subject(s)), is_whole=False)
+    shift = reply.end - len(reply.claim) - 1
+    sentences = (
+        replace(each, span=(0, reply.end) if start < len(reply.claim) else (start + shift, end + shift))
+        for each in reading.sentences
+        for start, end in [each.span]
+    )
+    return replace(reading, sentences=tuple(sentences))
+
+
+def gist(said: Draft) -> str:
+    """Return words from which to judge how much a text matters, even where its question gave no statement."""
+    reply = said.reply
+    if reply is None or reply.claim or reply.agrees is False:
+        return stated(said)
+    questions = (reply.question[start:end].strip(" ?.:") for start, end in sentence_spans(reply.question))
+    asked = (_clause(*parts) if (parts := _polar(each)) else _turned(each) for each in questions)
+    return f"{', '.join(asked)}: {said.text}"
+
+
+def _has_subject(sentence: Sentence) -> bool:
+    return any(claim.is_mine or claim.subject.determiner == "my" for claim in sentence.claims)
+
+
+def _polar(asked: str) -> tuple[str, str, str] | None:
+    """Split a question that takes yes or no into its subject, its auxiliary and the rest."""
+    if found := _YES_OR_NO.match(asked):
+        subject, rest = _subject(found["rest"])
+        return _agreeing(subject, found["aux"].lower(), _turned(rest)) if rest else None
+    if found := _CHECKING.match(asked):
+        subject, rest = _subject(found["statement"].replace("'re ", " are "))
+        inverted = _YES_OR_NO.match(rest)
+        return _agreeing(subject, *((inverted["aux"], inverted["rest"]) if inverted else ("do", rest)))
+    words = asked.split()
+    if not 0 < len(words) <= _LONGEST_VALUE or _WH.match(asked):
+        return None
+    # A form leaves out "do you", "are you" or "do you have".
+    head = entry(next((word for word in words if word.lower() not in ("still", "currently")), asked).lower())
+    if head.verb >= max(head.noun, head.adjective, 1) and head.form == "base":
+        return "I", "do", asked.lower()
+    if len(words) == 1 and entry(asked.lower()).noun > head.adjective and asked.endswith(("er", "ian")):
+        return "I", "am", f"a {asked.lower()}"
+    is_state = words[0].lower() in (*_PREPOSITIONS, "over", "under", "still") or head.form in ("ing", "past")
+    is_state = is_state or (head.adjective > head.noun and (len(words) == 1 or words[1] in _PREPOSITIONS))
+    rest = asked[0].lower() + asked[1:]
+    return ("I", "am", rest) if is_state else ("I", "do", f"have {rest}")
+
+
+def _with_value(asked: str, value: str) -> str:
+    if not value or _SUBJECT.match(value):
+        return ""
+    if found := _WH.match(asked):
+        return _answered(found["wh"].lower(), found["noun"] or "", found["aux"].lower(), found["rest"], value)
+    if (found := _OWN_THING.search(asked)) and not re.match(r"(?i)(?:do|does|is|are|has|have)\b", asked):
+        return f"My {found['thing']} is {value}."
+    is_a_field = 0 < len(asked.split()) <= _LONGEST_VALUE - 2 and not re.match(r"(?i)wh|how|any|is|are|do", asked)
+    return f"My {asked.lower()} is {value}." if is_a_field else ""
+
+
+def _answered(wh: str, noun: str, auxiliary: str, rest: str, value: str) -> str:
+    if auxiliary in ("is", "are", "was") and rest.lower().startswith("your ") and wh != "where":
+        return f"{_turned(rest)}{f' {noun}' * (wh in ('what', 'which') and bool(noun))} {auxiliary} {value}."
+    subject, rest = _subject(rest)
+    if subject.lower() in ("it", "there", "this", "that"):
+        return ""
+    rest = re.sub(r"\b(?:currently|now|these days|at the moment|right now)\b ?", "", _turned(rest)).strip()
+    words = rest.split()
+    if wh == "where" and not {*words[-1:], value.split()[0].lower()} & set(_PREPOSITIONS):
+        rest += " at" if words[-1:] == ["work"] else " in"
+    elif words and words[-1] == value.split()[0].lower():
+        rest = " ".join(words[:-1])
+    unit = noun if wh == "how many" else "years old" if noun == "old" and value.isdigit() else ""
+    return f"{_clause(*_agreeing(subject, auxiliary, f'{rest} {value} {unit}'.strip()))}."
+
+
+def _subject(words: str) -> tuple[str, str]:
+    """Split off a pronoun, or a noun phrase as far as its words are nouns."""
+    first, *others = words.split()
+    length = 0 if first.lower() in _PRONOUNS or first.lower() not in ("your", "the") else 1
+    for word in others[length:-1] if length else ():
+        found = entry(word.lower())
+        if not word.islower() or word == "still" or found.noun <= max(found.verb, found.adjective):
+            break
+        length += 1
+    return _turned(" ".join([first, *others[:length]])), " ".join(others[length:])
+
+
+def _agreeing(subject: str, auxiliary: str, rest: str) -> tuple[str, str, str]:
+    return subject, {"are": "am", "were": "was"}.get(auxiliary, auxiliary) if subject == "I" else auxiliary, rest
+
+
+def _clause(subject: str, auxiliary: str, rest: str) -> str:
+    if auxiliary == "do":
+        return f"{subject} {rest}"
+    if auxiliary == "does":
+        return re.sub(r"^((?:no longer )?)(\w+)", lambda verb: f"{subject} {verb[1]}{_third_person(verb[2])}", rest)
+    return f"{subject} {auxiliary} {rest}"
+
+
+def _third_person(verb: str) -> str:
+    return "has" if verb == "have" else f"{verb}es" if verb.endswith(("o", "s", "sh", "ch")) else f"{verb}s"
+
+
+def _in_place_of_last(rest: str, value: str, auxiliary: str) -> str:
+    """Put a value where the question had its own: after the last preposition, or else after the verb."""
+    words = rest.split()
+    kept = max((n + 1 for n, word in enumerate(words[:-1]) if word in _PREPOSITIONS), default=0)
+    kept = kept or int(auxiliary in ("do", "does", "did", "can", "will"))
+    return " ".join([*words[: kept - (value.split()[0].lower() in _PREPOSITIONS and kept > 1)], value])
+
+
+def _turned(text: str) -> str:
+    return re.sub(r"[\w']+", lambda word: _TURNED.get(word[0].lower(), word[0]), text)

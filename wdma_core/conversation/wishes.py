@@ -1,0 +1,141 @@
+"""Recognise a request to forget, and choose the sentences that a topic covers."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from wdma_core.conversation.acts import Acts, User, shipped, words_of
+from wdma_core.language.lexicon.entries import entry
+from wdma_core.language.sentences import sentence_spans
+from wdma_core.language.terms import terms_of
+from wdma_core.records.base import Vectors
+from wdma_core.records.revision import Span
+from wdma_core.records.speech import Wish
+
+_FORGETS = (User.FORGET, User.FORGET_LAST, User.FORGET_ALL)
+# A clause with a subject of its own is a fact of its own.
+_NEW_CLAUSE = re.compile(
+    r"(?:[,;] +(?:(?:and|but|also|plus|oh) )*| +(?:(?:and|but|also|plus) )+)(?=(?:i|im|ive|my|we|our)\b)|; +",
+    re.IGNORECASE,
+)
+_ITEM = re.compile(r", +(?:and )?(?=(?:[^\W\d]+ ){1,3}(?:is )?\S*\d)")
+_FEWEST_WORDS = 2
+_MOST_JUDGED = 24
+_MOST_TOPIC_WORDS = 8
+_IS_WISH, _IS_EVERYTHING = 0.6, 0.8
+_ON_TOPIC = 0.5
+
+
+def facts_of(text: str) -> list[Span]:
+    """Return the sentences of a text, and of one that strings several facts together, each of those."""
+    spans = []
+    for start, end in sentence_spans(text):
+        joints = [] if text.startswith("```", start) else [*_NEW_CLAUSE.finditer(text, start, end)]
+        joints += [] if text.startswith("```", start) else _ITEM.finditer(text, start, end)
+        cuts = [start]
+        for cut in sorted({joint.start() + (joint[0][0] in ",;") for joint in joints}):
+            if min(len(text[cuts[-1] : cut].split()), len(text[cut:end].split())) >= _FEWEST_WORDS:
+                cuts.append(cut)
+        spans += [_trimmed(text, left, right) for left, right in pairwise([*cuts, end])]
+    return spans
+
+
+def wish_in(text: str, own: Sequence[Span], acts: Acts) -> tuple[Wish | None, list[Span]]:
+    """Return what the writer's own stretches of a text ask to have forgotten, and the sentences that ask."""
+    sentences = [span for span in sentence_spans(text) if any(start <= span[0] < end for start, end in own)]
+    topics, spans, previous, everything = [], [], False, False
+    for n, (start, end) in enumerate(sentences):
+        sentence = text[start:end]
+        is_judged = n < _MOST_JUDGED // 2 or n >= len(sentences) - _MOST_JUDGED // 2
+        if not is_judged or "```" in sentence or not acts.does(sentence, *_FORGETS, least=_IS_WISH):
+            continue
+        spans.append((start, end))
+        topic = topic_of(sentence)
+        if acts.chance(sentence, User.FORGET_ALL) >= _IS_EVERYTHING and not terms_of(topic):
+            everything = True
+        elif terms_of(topic) and acts.chance(sentence, User.FORGET) > acts.chance(sentence, User.FORGET_LAST) / 2:
+            topics.append(topic)
+        elif n and len(terms_of(text[slice(*sentences[n - 1])])) > 1:
+            spans.append(sentences[n - 1])
+            topics.append(text[slice(*sentences[n - 1])])
+        else:
+            previous = True
+    wish = Wish(topics=tuple(topics), previous=previous and not topics, everything=everything)
+    return (wish if spans else None), sorted(set(spans))
+
+
+def topic_of(request: str) -> str:
+    """Return a request without the words that only do the asking, which training tells from those that name."""
+    words = request.split()
+    naming = [n for n, word in enumerate(words) if terms_of(word) and not _asking_words().issuperset(_letters(word))]
+    if not naming:
+        return ""
+    start = naming[0]
+    while start and words[start - 1].lower() in ("my", "our", "the", "i", "i'm", "im", "where", "we", "was", "am"):
+        start -= 1
+    kept = (word for n, word in enumerate(words[start : naming[-1] + 1], start) if n in naming or not terms_of(word))
+    return " ".join(kept).strip(" ,.!?")
+
+
+def on_topic(topic: str, sentences: Sequence[str], embed: Callable[[str], Vectors]) -> list[bool]:
+    """Tell which of some sentences a topic covers. `embed` returns a text's token vectors."""
+    if not sentences:
+        return []
+    weights = shipped()["topic"]
+    odds = topic_features(topic, sentences, embed) @ weights[:-1] + weights[-1]
+    return [bool(chance >= _ON_TOPIC) for chance in 1 / (1 + np.exp(-odds))]
+
+
+def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], Vectors]) -> Vectors:
+    """Describe each sentence by how near it is to the topic, to each of its words, and to the best sentence.
+
+    "My phone number" is near "my passport number", and far from the word that it lacks.
+    """
+    tokens = [_unit(embed(sentence)[1:-1]) for sentence in sentences]
+    vectors = np.array([_mean(embed(sentence)) for sentence in sentences])
+    words = [word for word in topic.split() if terms_of(word)][:_MOST_TOPIC_WORDS] or [topic]
+    terms = [set(terms_of(sentence)) for sentence in sentences]
+    held = np.array([[not own.isdisjoint(terms_of(word)) for word in words] for own in terms])
+    near_words = np.where(held, 0.6, vectors @ np.array([_mean(embed(word)) for word in words]).T)
+    matched = np.array([[(own @ _mean(embed(word))).max(initial=0) for word in words] for own in tokens])
+    near, covered = vectors @ _mean(embed(topic)), held.mean(axis=1)
+    best = int(np.argmax(near + 0.2 * covered))
+    is_best = np.arange(len(sentences)) == best
+    near_best = np.where(is_best, 0, vectors @ vectors[best])
+    shares_best = np.array([bool((own & terms[best]).difference(terms_of(topic))) for own in terms]) & ~is_best
+    others = [_has_other_owner(sentence, topic) for sentence in sentences]
+    columns = (near, near[best] - near, covered, covered == 1, covered == 0, near_words.min(axis=1))
+    more = (near_words.mean(axis=1), is_best, near_best, near_best * near[best], shares_best, others)
+    return np.column_stack([*columns, *more, matched.min(axis=1), matched.mean(axis=1), matched.max(axis=1)]).astype(np.float32)
+
+
+def _has_other_owner(sentence: str, topic: str) -> bool:
+    """Whether a sentence is about a relative or the like, whom the topic does not name."""
+    named = set(terms_of(topic))
+    people = (word for word in words_of(re.sub(r"['’]s\b", "", sentence)) if "relative" in entry(word).kinds)
+    return any(named.isdisjoint(terms_of(word)) for word in people)
+
+
+def _mean(token_vectors: Vectors) -> Vectors:
+    return _unit(token_vectors.mean(axis=0))
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return unit
+
+
+def _letters(word: str) -> list[str]:
+    return [part for part in words_of(word) if part.isalnum()]
+
+
+@cache
+def _asking_words() -> frozenset[str]:
+    return frozenset(shipped()["asking_words"].tolist())
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    return end - len(text[start:end].lstrip()), end
