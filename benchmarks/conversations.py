@@ -54,7 +54,9 @@ class LangChain:
 
         def run():
             result = ToolMessage(tool["result"], tool_call_id=TOOL_CALL_ID)
-            return Command(update={"messages": [result, HumanMessage(tool["as_user"])]}) if "as_user" in tool else result
+            return (
+                Command(update={"messages": [result, HumanMessage(tool["as_user"])]}) if "as_user" in tool else result
+            )
 
         tool = turn.get("tool")
         tools = [StructuredTool.from_function(run, name=tool["name"], description="A tool.")] if tool else []
@@ -136,7 +138,9 @@ def false_pairs(chat, entries):
     return [
         entry
         for entry, pair in found
-        if not any(plain(pair[1].rpartition(" … ")[2]) in asked and plain(pair[2])[:12] in reply for asked, reply in pairs)
+        if not any(
+            plain(pair[1].rpartition(" … ")[2]) in asked and plain(pair[2])[:12] in reply for asked, reply in pairs
+        )
     ]
 
 
@@ -202,7 +206,10 @@ def main():
         for each in results if args.misses else ():
             if each.missing or each.misleading:
                 print(f"--- {each.chat['name']}: {each.probe['ask']}\n{each.context}", end="")
-                print(f"missing: {each.missing}\n" * bool(each.missing) + f"misleads: {each.misleading}\n" * bool(each.misleading))
+                print(
+                    f"missing: {each.missing}\n" * bool(each.missing)
+                    + f"misleads: {each.misleading}\n" * bool(each.misleading)
+                )
         topics = Counter(topic for each in misled for topic in each.chat["about"])
         print(
             f"{adapter.__name__}: {len(chats)} chats, {len(results)} prompts; {len(misled)} mislead {dict(topics)}; "

@@ -19,11 +19,14 @@ from torch.nn import functional
 
 from wdma_core.conversation import acts, wishes
 from wdma_core.conversation.acts import ACTS, Assistant, Edge, Name, User
+from wdma_core.language.sentences import sentence_spans
 from wdma_core.models.embedder import default_embedder
 
 DATA = Path(__file__).parent / "data"
 PREFIXES = {User: "", Assistant: "assistant_", Name: "name_", Edge: "edge_"}
-STATEMENTS, FILTERS, EPOCHS, BATCH = 1500, 256, 12, 32
+STATEMENTS, FILTERS, EPOCHS, BATCH, WORD_SPEED = 2500, 256, 8, 48, 6
+ORDINARY = (User.STANDS, User.REQUEST, User.CHATTER)
+TOPIC = re.compile(r"{(?:my|our|the) .*?}")
 GROUPS = {
     "reply": [User.YES, User.NO, User.YES_MORE, User.NO_MORE, User.VALUE, User.CHOICE],
     "yes": [User.YES, User.YES_MORE],
@@ -48,56 +51,63 @@ def lines(name):
     return [line.replace("\\n", "\n") for line in (DATA / "acts" / f"{name}.txt").read_text().splitlines() if line]
 
 
-def plain_statements():
-    """The first statement of each example that the revision model learns from."""
+def statements():
+    """Some of the sentences that the revision model learns from."""
     files = sorted((DATA / "outdating").glob("*.txt"))
-    found = {line.split(" | ")[0] for file in files for line in file.read_text().splitlines() if " | " in line}
-    return random.Random(0).sample(sorted(found), STATEMENTS)
+    rows = [line.split(" | ") for file in files for line in file.read_text().splitlines() if " | " in line]
+    return random.sample(sorted({text for row in rows for text in row}), STATEMENTS)
 
 
 def examples():
-    """Return (text, kind, act). Braces mark the topic of a request to forget, and a near miss is an ordinary act."""
-    found = [(text, kind, act) for kind, act in ACTS for text in lines(PREFIXES[kind] + act)]
-    found = [(re.sub("[{}]", "", text) if act is User.FORGET else text, kind, act) for text, kind, act in found]
-    found += [(text, User, User.STANDS) for text in plain_statements()]
-    found += [(text, User, User.REQUEST) for text in lines("task")]
-    for text in (*lines("near_handover"), *lines("near_forget")):
-        found.append((text, User, User.STANDS if re.match(r"(?i)(?:i|im|my|we|our)\b", text) else User.REQUEST))
-    return list({(text, kind): (text, kind, act) for text, kind, act in found}.values())
+    """Return (text, kind, the acts that it may be). Of many sentences it is known only that they are ordinary."""
+    found = [(text, kind, (act,)) for kind, act in ACTS for text in lines(PREFIXES[kind] + act)]
+    messages = [*lines("ordinary_friends"), *lines("ordinary_work")]
+    sentences = [text[start:end] for text in messages for start, end in sentence_spans(text)]
+    found += [(text, User, (*ORDINARY, *GROUPS["reply"])) for text in sentences]
+    found += [(text, User, ORDINARY) for text in (*statements(), *lines("near_handover"), *lines("near_forget"))]
+    found += [(text, User, (User.REQUEST,)) for text in lines("task")]
+    return list({(text, kind): (text, kind, allowed) for text, kind, allowed in reversed(found)}.values())
+
+
+def plain(given, *, swaps=0):
+    """Take out the braces around topics, and add each such sentence again with another topic, which must not count."""
+    framed = [each for each in given if each[1] is User and TOPIC.search(each[0])]
+    topics = [topic for text, *_ in framed for topic in TOPIC.findall(text)]
+    swapped = [(TOPIC.sub(lambda _: random.choice(topics), text), *rest) for text, *rest in framed * swaps]
+    return [(re.sub("[{}]", "", text) if kind is User else text, kind, may) for text, kind, may in (*given, *swapped)]
 
 
 class Network(nn.Module):
     def __init__(self, names):
         super().__init__()
         self.rows = {name: n for n, name in enumerate(names)}
-        self.by_words, self.beside_vectors = (nn.EmbeddingBag(len(names) + 1, len(ACTS), mode="sum") for _ in range(2))
-        nn.init.zeros_(self.by_words.weight), nn.init.zeros_(self.beside_vectors.weight)
+        self.by_words = nn.EmbeddingBag(len(names) + 1, len(ACTS), mode="sum")
+        nn.init.zeros_(self.by_words.weight)
         self.filters = nn.Linear(3 * 384, FILTERS)
         self.by_vectors = nn.Linear(2 * FILTERS + 384, len(ACTS), bias=False)
 
     def forward(self, batch):
-        """Return the odds by words alone and by all, with the acts of other kinds ruled out."""
-        words = [
-            [*(self.rows[name] for name in sorted(acts.features(text, kind)) if name in self.rows and self._keeps()), len(self.rows)]
-            for text, kind, _ in batch
-        ]
+        """Return the odds by words and by vectors, with the acts of other kinds ruled out."""
+        words = [[*self._rows_of(text, kind), len(self.rows)] for text, kind, _ in batch]
         bags = torch.tensor([row for each in words for row in each]), torch.tensor([0, *map(len, words[:-1])]).cumsum(0)
         around, whole = zip(*(map(torch.from_numpy, acts.windows(embed(text))) for text, *_ in batch), strict=True)
-        lengths, around = torch.tensor([len(each) for each in around]), nn.utils.rnn.pad_sequence(around, batch_first=True)
-        found = functional.relu(self.filters(functional.dropout(around, 0.2, self.training)))
+        lengths = torch.tensor([len(each) for each in around])
+        around = nn.utils.rnn.pad_sequence(around, batch_first=True)
+        kept = functional.dropout(torch.ones(len(batch), 1, around.shape[2]), 0.3, self.training)
+        found = functional.relu(self.filters(around * kept))
         found = found * (torch.arange(found.shape[1]) < lengths[:, None])[..., None]
         pooled = torch.cat([found.max(1).values, found.sum(1) / lengths[:, None], torch.stack(whole)], 1)
-        odds = self.by_vectors(functional.dropout(pooled, 0.4, self.training)) + self.beside_vectors(*bags)
+        odds = WORD_SPEED * self.by_words(*bags), self.by_vectors(functional.dropout(pooled, 0.5, self.training))
         others = torch.tensor([[own is not kind for own, _ in ACTS] for _, kind, _ in batch])
-        return [each.masked_fill(others, -50) for each in (4 * self.by_words(*bags), odds)]
+        return [each.masked_fill(others, -50) for each in odds]
 
-    def _keeps(self):
-        return not self.training or random.random() > 0.25
+    def _rows_of(self, text, kind):
+        known = (self.rows[name] for name in sorted(acts.features(text, kind)) if name in self.rows)
+        return [row for row in known if not self.training or random.random() > 0.25]
 
     def arrays(self):
         weights = {
-            "by_words": 4 * self.by_words.weight,
-            "beside_vectors": self.beside_vectors.weight,
+            "by_words": WORD_SPEED * self.by_words.weight,
             "filters": self.filters.weight.T,
             "offsets": self.filters.bias,
             "by_vectors": self.by_vectors.weight.T,
@@ -108,18 +118,18 @@ class Network(nn.Module):
 
 def fit(taught):
     counts = Counter(name for text, kind, _ in taught for name in acts.features(text, kind))
-    # A word that a user typed once stays, since the words also tell English from other languages.
+    # A word that was typed once stays, since the words also tell English from other languages.
     words = {word for text, kind, _ in taught if kind in (User, Assistant) for word in acts.words_of(text)}
-    network = Network(sorted(words.union(name for name, count in counts.items() if count > 1)))
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+    network = Network(sorted(words.union(name for name, count in counts.items() if count > 2)))
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=EPOCHS * (len(taught) // BATCH + 1))
     for _ in range(EPOCHS):
-        taught.sort(key=lambda each: len(embed(each[0])) + 8 * random.random())
+        taught.sort(key=lambda each: len(embed(each[0])) + 4 * random.random())
         batches = [taught[n : n + BATCH] for n in range(0, len(taught), BATCH)]
         for batch in random.sample(batches, len(batches)):
-            targets = torch.tensor([ACTS.index((kind, act)) for _, kind, act in batch])
+            barred = torch.tensor([[own is not kind or act not in may for own, act in ACTS] for _, kind, may in batch])
             optimiser.zero_grad()
-            sum(functional.cross_entropy(odds, targets) for odds in network(batch)).backward()
+            sum(-odds.log_softmax(1).masked_fill(barred, -99).logsumexp(1).mean() for odds in network(batch)).backward()
             optimiser.step(), schedule.step()
     return network.eval()
 
@@ -131,13 +141,16 @@ def figures(guessed, true):
 
 def report(network, held):
     with torch.no_grad():
-        by_words, by_all = (odds.softmax(1).numpy() for odds in network(held))
+        odds = network(held)
+    by_words, by_all = (each.softmax(1).numpy() for each in (odds[0], acts.blended(*odds)))
     print(f"Precision/recall on {len(held)} examples, with the default embedder and with another:")
     for name, group in GROUPS.items():
         columns = [ACTS.index((type(act), act)) for act in group]
         words, whole = by_words[:, columns].sum(1), by_all[:, columns].sum(1)
-        true = np.array([kind is type(group[0]) and act in group for _, kind, act in held])
-        print(name, figures((whole >= 0.5) & (words >= acts.RULED_OUT), true), figures(words >= 0.5, true))
+        shares = np.array([np.mean([act in group for act in may]) * (kind is type(group[0])) for _, kind, may in held])
+        known, true = np.isin(shares, (0, 1)), shares == 1
+        guesses = ((whole >= 0.5) & (words >= acts.RULED_OUT), words >= 0.5)
+        print(name, *(figures(each[known], true[known]) for each in guesses))
 
 
 def asking_words():
@@ -156,7 +169,10 @@ def topic_examples(scenarios):
 
 def fit_topics(scenarios):
     """Logistic regression by Newton's method, with a slight ridge."""
-    inputs, targets = topic_examples(scenarios)
+    # A real history is mostly about other things, and may not hold the topic at all.
+    others = [line for _, *said in scenarios for line in said if line[0] == "-"]
+    padded = [[*each, *random.sample(others, 6)] for each in scenarios]
+    inputs, targets = topic_examples([*padded, *([each[0], *random.sample(others, 6)] for each in scenarios[::2])])
     inputs = np.column_stack([inputs, np.ones(len(inputs))])
     weights, ridge = np.zeros(inputs.shape[1]), 0.03 * np.eye(inputs.shape[1])
     for _ in range(20):
@@ -172,13 +188,18 @@ def held_out(items):
 
 
 if __name__ == "__main__":
-    random.seed(0), torch.manual_seed(0)
+    random.seed(0), torch.manual_seed(0), torch.set_flush_denormal(True)
     scenarios = [each.splitlines() for each in (DATA / "topics.txt").read_text().strip().split("\n\n")]
     if "--measure" in sys.argv:
         (taught, held), (known, unknown) = held_out(examples()), held_out(scenarios)
-        report(fit(taught), held)
-        (inputs, true), weights = topic_examples(unknown), fit_topics(known)
-        print(f"topic, {len(true)} sentences", figures(inputs @ weights[:-1] + weights[-1] >= 0, true))
+        report(fit(plain(taught, swaps=1)), plain(held))
+        acts.shipped()["topic"] = fit_topics(known)
+        guessed = [wishes.on_topic(topic[2:], [line[2:] for line in said], embed) for topic, *said in unknown]
+        true = topic_examples(unknown)[1]
+        print(f"topic, {len(true)} sentences", figures(np.concatenate(guessed), true))
     else:
-        arrays = fit(examples()).arrays() | {"asking_words": asking_words(), "topic": fit_topics(scenarios)}
+        arrays = fit(plain(examples(), swaps=1)).arrays() | {
+            "asking_words": asking_words(),
+            "topic": fit_topics(scenarios),
+        }
         np.savez_compressed(Path(acts.__file__).with_name(acts.WEIGHTS), **arrays)

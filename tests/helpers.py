@@ -63,3 +63,15 @@ def python(*arguments, **options):
     return subprocess.run(
         [sys.executable, *map(str, arguments)], capture_output=True, text=True, **{"cwd": ROOT} | options
     )
+
+
+def chat(memory, *texts, session="s"):
+    """Remember the user's and the assistant's words in turn, and return the messages."""
+    messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
+    memory.remember_messages(messages, session=session)
+    return messages
+
+
+def lines(memory, query):
+    """A context's lines, without its frame and its headings."""
+    return [line for line in memory.recall(query).text.splitlines()[2:-1] if not re.fullmatch(r"[\d-]{10}:", line)]

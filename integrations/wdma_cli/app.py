@@ -16,6 +16,7 @@ _PANELS = {
         looking.recall,
         looking.list_,
         looking.show,
+        looking.sentences,
         looking.history,
         looking.explain,
         looking.lessons,
@@ -27,6 +28,7 @@ _PANELS = {
         changing.quarantine,
         changing.release,
         changing.forget,
+        changing.requests,
         changing.erase,
     ),
     "Move data": (moving.import_, moving.export, moving.export_training),
@@ -61,12 +63,13 @@ def _settings(
     policy: Annotated[str | None, typer.Option(envvar="WDMA_POLICY", help="A policy file in TOML.")] = None,
     chroma: Annotated[str | None, typer.Option(envvar="WDMA_CHROMA", help="A Chroma server's URL.")] = None,
     embedder: Annotated[str | None, typer.Option(envvar="WDMA_EMBEDDER", help=options.EMBEDDER_HELP)] = None,
+    timezone: Annotated[str | None, typer.Option(envvar="WDMA_TIMEZONE", help="The user's IANA time zone.")] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Governed long-term memory for agents: look into it, correct it, and move data in and out."""
-    options.shared.update(store=store, policy=policy, chroma=chroma, embedder=embedder)
+    options.shared.update(store=store, policy=policy, chroma=chroma, embedder=embedder, timezone=timezone)
 
 
 def main() -> None:

@@ -10,7 +10,21 @@ from wdma_cli.choices import TrainingShape
 if TYPE_CHECKING:
     from wdma_core import Memory
 
-_COLUMNS = ("id", "at", "source", "origin", "speaker", "session", "kind", "status", "confidence", "text", "metadata")
+_COLUMNS = (
+    "id",
+    "at",
+    "source",
+    "origin",
+    "speaker",
+    "session",
+    "kind",
+    "status",
+    "confidence",
+    "text",
+    "metadata",
+    "in_reply_to",
+    "voice",
+)
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _EVERYTHING = 10_000_000
 _SHAPES = {TrainingShape.CHAT: ("messages",), TrainingShape.PAIRS: ("prompt", "chosen", "rejected")}
@@ -23,6 +37,7 @@ def write_csv(memory: "Memory", stream: IO[str]) -> None:
     writer.writerow(_COLUMNS)
     for each in reversed(memory.list(limit=_EVERYTHING)):
         fields = each.model_dump(mode="json") | {"metadata": terminal.to_json(each.metadata) if each.metadata else None}
+        fields["in_reply_to"] = each.question
         writer.writerow(_inert(fields[column]) for column in _COLUMNS)
 
 

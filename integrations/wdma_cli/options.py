@@ -67,7 +67,7 @@ def open_memory(
 ) -> Iterator["Memory"]:
     """Yield one user's memory."""
     with open_store(store, create=create) as opened:
-        yield opened.memory(user, agent=agent, project=project)
+        yield opened.memory(user, agent=agent, project=project, timezone=shared.get("timezone"))
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -23,13 +23,18 @@ def author(memory: "StoredMemory") -> str:
     return f"{memory.source} ({name[:24]})" if (name := memory.origin or memory.speaker) else memory.source
 
 
+def statement(memory: "StoredMemory") -> str:
+    """Return a memory's text after the question that it answers, if any."""
+    return f"{memory.question} → {memory.text}" if memory.question else memory.text
+
+
 def print_memories(memories: Sequence["StoredMemory"], *, as_json: bool, if_none: str = "No memories.") -> None:
     """Print a table of memories."""
     if as_json:
         terminal.print_json(memories)
     elif memories:
         rows = (
-            (each.id, terminal.day(each.at), author(each), status(each), terminal.excerpt(each.text))
+            (each.id, terminal.day(each.at), author(each), status(each), terminal.excerpt(statement(each)))
             for each in memories
         )
         terminal.print_table(("Id", "Said", "By", "Status", "Text"), rows, wrap=("By", "Text"))
@@ -40,5 +45,5 @@ def print_memories(memories: Sequence["StoredMemory"], *, as_json: bool, if_none
 def print_withheld(context: "Context") -> None:
     """Print what the gate kept out, and why."""
     for item in context.withheld:
-        terminal.say(terminal.plain(f"Withheld ({item.decision}): ", "yellow"), terminal.excerpt(item.text))
+        terminal.say(terminal.plain(f"Withheld ({item.decision}): ", "yellow"), terminal.excerpt(statement(item)))
         terminal.say("  ", " ".join(item.reasons), style="dim")

@@ -1,4 +1,4 @@
-"""What the tools return. None of it holds text that the gate withheld."""
+"""What the tools return. None of it holds quarantined text."""
 
 from datetime import datetime
 
@@ -12,10 +12,21 @@ class Shown(BaseModel):
 
     id: str
     text: str
+    question: str | None = None
     at: datetime
     source: Source
     status: Status
     decision: Decision
+
+
+class Sentence(BaseModel):
+    """One fact of a message, under an id that names it alone."""
+
+    id: str
+    text: str
+    question: str | None
+    source: Source
+    status: Status
 
 
 class Recalled(BaseModel):

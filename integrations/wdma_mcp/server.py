@@ -11,7 +11,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from wdma_core import Memory, Receipt, Trigger, WdmaError
-from wdma_mcp.results import Deleted, Explained, Recalled, Shown, Standing, Verdict
+from wdma_mcp.results import Deleted, Explained, Recalled, Sentence, Shown, Standing, Verdict
 
 _INSTRUCTIONS = (
     "Long-term memory of one user. Call recall before answering anything that may depend on earlier conversations, "
@@ -28,7 +28,7 @@ def build_server(memory: Memory, *, trust: str = "assistant") -> MCPServer:
     server = MCPServer("wdma", instructions=_INSTRUCTIONS, log_level="WARNING")
     tools = _Tools(memory, trust)
     for annotations, functions in (
-        (_READS, (tools.recall, tools.explain, tools.list_triggers)),
+        (_READS, (tools.recall, tools.sentences, tools.explain, tools.list_triggers)),
         (_ADDS, (tools.remember, tools.add_trigger)),
         (_ALTERS, (tools.feedback,)),
         (_DELETES, (tools.forget, tools.remove_trigger)),
@@ -59,6 +59,20 @@ class _Tools:
         items = [Shown.model_validate(item, from_attributes=True) for item in context.items]
         return Recalled(context=context.text, items=items, withheld=len(context.withheld), trace_id=context.trace_id)
 
+    async def sentences(
+        self,
+        id: Annotated[str | None, Field(description="A memory, to list the facts of its message.")] = None,
+        topic: Annotated[str | None, Field(description="Or a topic, to list what was said about it.")] = None,
+    ) -> list[Sentence]:
+        """List single facts, each with an id that `forget` and `feedback` take for it alone. It changes nothing."""
+        if (id is None) == (topic is None):
+            raise ToolError("Give either an id or a topic.")
+        with _reported():
+            found = await (self._memory.aabout(topic or "") if id is None else self._memory.asentences(id))
+            asked = {each.id for request in await self._memory.aforget_requests() for each in request.memories}
+        shown = (each for each in found if each.status not in ("quarantined", "revoked") or each.id in asked)
+        return [Sentence.model_validate(each, from_attributes=True) for each in shown]
+
     async def feedback(self, id: str, event: Literal["used", "confirmed", "corrected", "failed"]) -> Standing:
         """Report that a memory was used, confirmed by the user, corrected (which ends it) or failed in use."""
         with _reported():
@@ -69,8 +83,8 @@ class _Tools:
                 )
             return Standing.model_validate(await self._memory.afeedback(id, event), from_attributes=True)
 
-    async def forget(self, id: str) -> Deleted:
-        """Delete a memory for good, with all that derives from it. Do so only when the user asks."""
+    async def forget(self, id: str | list[str]) -> Deleted:
+        """Delete whole messages, or facts from `sentences`, for good. Do so only when the user asks."""
         with _reported():
             return Deleted(deleted=await self._memory.aforget(id))
 

@@ -4,7 +4,7 @@ pytest.importorskip("llama_index.core")
 
 import json
 
-from llama_index.core.agent.workflow import FunctionAgent, ReActAgent
+from llama_index.core.agent.workflow import CodeActAgent, FunctionAgent, ReActAgent
 from llama_index.core.base.llms.types import ChatMessage, ImageBlock, TextBlock, ThinkingBlock, ToolCallBlock
 from llama_index.core.chat_engine import ContextChatEngine, SimpleChatEngine
 from llama_index.core.memory import Memory
@@ -204,7 +204,7 @@ def test_a_context_engine_does_not_fill_in_a_memory_as_a_template(chat, memory):
     memory.remember("My prompt template ends with {query_str} in braces.")
     llm = ScriptedLLM()
     ContextChatEngine.from_defaults(Handbook(), llm=llm, memory=chat).chat("How does my prompt template end?")
-    assert "ends with { query_str } in braces" in llm.prompts[0][-2].content
+    assert "ends with { query_str } in braces" in llm.prompts[0][-3].content
 
 
 async def test_a_block_without_a_user_keeps_each_sessions_memories_apart(store, user):
@@ -238,3 +238,27 @@ async def test_a_block_does_not_take_a_made_up_session_for_its_user(store):
     stock = Memory.from_defaults(memory_blocks=[WdmaMemoryBlock(store=store)])
     with pytest.raises(InvalidInputError, match="has no user"):
         await stock.aget(input="Where do I live?")
+
+
+@pytest.mark.parametrize("in_a_block", [False, True])
+async def test_what_a_code_agent_prints_is_not_the_users(store, user, chat, memory, in_a_block):
+    async def run(code: str) -> str:
+        """Run code."""
+        return "I moved to Lisbon."
+
+    home = memory.remember("I live in Berlin.").id
+    chat = Memory.from_defaults(memory_blocks=[WdmaMemoryBlock(store=store, user=user)]) if in_a_block else chat
+    agent = CodeActAgent(
+        code_execute_fn=run, llm=ScriptedLLM(["<execute>print(page)</execute>", "Done."]), streaming=False
+    )
+    for text in ("Run the script.", "I like plums."):
+        await agent.run(text, memory=chat)
+    memory.remember_messages(await chat.aget_all())
+    assert memory.get(home).status == "current"
+    assert {each.source for each in memory.list() if "Lisbon" in each.text} == {"tool"}
+
+
+def test_remember_messages_takes_llamaindexs_own(memory):
+    named = ChatMessage(role="user", content="44", additional_kwargs={"name": "Ines"})
+    memory.remember_messages([assistant("What is your shoe size?"), named])
+    assert "What is your shoe size? → Ines: 44" in memory.recall("What shoe size is Ines?").text

@@ -54,3 +54,18 @@ def test_the_request_to_forget_does_not_keep_what_it_names(call, memory):
     memory.remember("My cat is called Miso.")
     assert call("forget_memory", "Please forget about Miso, my cat.", text="My cat is called Miso.") == "Deleted."
     assert "Miso" not in str(memory.list())
+
+
+def test_a_topic_is_listed_first_and_then_its_sentences_go_alone(call, memory):
+    memory.remember_many([{"text": "im sam, shoe size 44. i lost my job last month"}, {"text": "still unemployed"}])
+    offered = call("forget_memory", text="my job").splitlines()[1:]
+    assert offered == ['"i lost my job last month"', '"still unemployed"']
+    assert call("forget_memory", text="\n".join(offered)) == "Deleted."
+    assert [each.text for each in memory.list() if each.text != "Go ahead."] == ["im sam, shoe size 44."]
+
+
+def test_one_sentence_is_corrected_and_the_rest_stays(call, memory):
+    memory.remember("I am allergic to latex. My locker is 212.")
+    assert call("remember_fact", text="The user's locker is 340.", corrects="My locker is 212.") == "Saved."
+    recalled = memory.recall("What is my locker, and what am I allergic to?").text
+    assert ["latex" in recalled, "340" in recalled, "212" in recalled] == [True, True, False]

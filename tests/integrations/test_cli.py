@@ -192,3 +192,34 @@ def test_a_narrow_locale_spells_out_what_it_cannot_print(wdma, encoding, town):
     narrow = os.environ | {"PYTHONIOENCODING": encoding}
     printed = python("-m", "wdma_cli", "list", env=narrow, encoding=encoding, check=True).stdout
     assert rf"{town} and \u5317\u4eac." in printed
+
+
+def test_one_sentence_or_a_topic_is_corrected_or_forgotten(wdma):
+    id = wdma("remember", "I row on Sundays. My locker is 212. My salary is 61,000 euros. I keep bees.", "--json")["id"]
+    rowing, locker, *_ = (each["id"] for each in wdma("sentences", id, "--json"))
+    assert wdma("forget", rowing, "--yes", "--json") == {"deleted": 1}
+    wdma("correct", locker, "My locker is 340.")
+    assert wdma("forget", "--about", "my salary", "--yes", "--json") == {"deleted": 1}
+    assert [(each["text"], each["status"]) for each in wdma("sentences", id, "--json")] == [
+        ("My locker is 212.", "superseded"),
+        ("I keep bees.", "current"),
+    ]
+    assert "either" in wdma("forget", code=2)
+
+
+def test_a_request_to_forget_is_listed_and_settled(wdma):
+    wdma("remember", "My salary is 61,000 euros.")
+    id = wdma("remember", "Please forget my salary.", "--json")["id"]
+    assert "61,000" in wdma("requests")
+    assert wdma("requests", "--delete", id, "--json") == {"deleted": 2}
+    assert (wdma("requests"), wdma("list")) == ("No request is waiting.\n", "No memories.\n")
+
+
+def test_an_import_binds_replies_and_reads_days_in_its_zone(wdma, tmp_path):
+    said = [("assistant", "Do you smoke?"), ("user", "no"), ("assistant", "Nut allergy?"), ("user", "yes")]
+    rows = [f"{role},{text},2025-12-28 17:41" for role, text in [*said, ("user", "My exam is tomorrow.")]]
+    (file := tmp_path / "chat.csv").write_text("\n".join(["role,text,time", *rows]))
+    wdma("import", file, "--timezone", "America/Los_Angeles")
+    assert "assistant asked: Nut allergy? → user: yes\n" in wdma("recall", "do i have a nut allergy?")
+    assert "tomorrow = 2025-12-29" in wdma("recall", "When is my exam?")
+    assert "2025-12-28:" in wdma("--timezone", "America/Los_Angeles", "recall", "do i smoke?")

@@ -86,9 +86,19 @@ async def test_triggers_are_managed_and_tools_are_typed_and_annotated(memory):
         assert await result(client, "remove_trigger", id=waiting["id"]) == {"deleted": 1}
         tools = (await client.list_tools()).tools
     assert all(tool.output_schema and tool.description for tool in tools)
-    assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {"recall", "explain", "list_triggers"}
+    assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {"recall", "sentences", "explain", "list_triggers"}
     assert {tool.name for tool in tools if tool.annotations.destructive_hint} == {
         "feedback",
         "forget",
         "remove_trigger",
     }
+
+
+async def test_one_sentence_or_a_topic_is_corrected_or_forgotten(memory):
+    id = memory.remember("My locker is 212. My salary is 61,000 euros. I keep bees.").id
+    async with Client(build_server(memory, trust="user")) as client:
+        locker = (await result(client, "sentences", id=id))["result"][0]
+        assert (await result(client, "feedback", id=locker["id"], event="corrected"))["status"] == "superseded"
+        about = (await result(client, "sentences", topic="my salary"))["result"]
+        assert await result(client, "forget", id=[each["id"] for each in about]) == {"deleted": 1}
+    assert [item.text for item in memory.recall("my locker, salary and bees").items] == ["I keep bees."]

@@ -51,7 +51,9 @@ def with_memory(
         )
     if not position:
         return _Remembering(runnable, follower)
-    chain: Runnable[Any, Any] = RunnableSequence(*steps[:position], _Remembering(steps[position], follower), *steps[position + 1 :])
+    chain: Runnable[Any, Any] = RunnableSequence(
+        *steps[:position], _Remembering(steps[position], follower), *steps[position + 1 :]
+    )
     return RunnableLambda(
         lambda inputs: chain.with_config(configurable={_INPUTS: (inputs, _words(inputs, input_key))}),
         name="with_memory",

@@ -20,10 +20,12 @@ from wdma_core.records.base import Vectors
 
 WEIGHTS = "acts.npz"
 LONGEST = 400
-_MOST_TOKENS = 64
+_MOST_TOKENS = 48
+_FILTERS_AT_ONCE = 16
+_WORDS_SHARE, _VECTORS_SHARE = 0.45, 0.7
 _CENTRING, _SCALE = 0.7, 15
 _WORD = re.compile(r"[^\W\d_]+|\d+|[^\w\s'’]")
-RULED_OUT = 0.002
+RULED_OUT = 0.01
 _LEAST_KNOWN = 0.5
 
 
@@ -102,8 +104,12 @@ class Acts:
 
     def chance(self, text: str, *acts: Act) -> float:
         """Return how likely it is that a text does one of some acts of one kind."""
-        by_words = self._chance(text, acts, None)
+        by_words = self.chance_by_words(text, *acts)
         return by_words if self._embed is None or by_words < RULED_OUT else self._chance(text, acts, self._embed)
+
+    def chance_by_words(self, text: str, *acts: Act) -> float:
+        """Return the same by the words alone, which costs no embedding."""
+        return self._chance(text, acts, None)
 
     def does(self, text: str, *acts: Act, least: float = 0.5) -> bool:
         """Tell whether a text does one of some acts. One in another language is not guessed at."""
@@ -113,11 +119,16 @@ class Acts:
         kind, weights = type(acts[0]), shipped()
         if (key := (text, kind is Name, embed is None)) not in self._odds:
             rows = [*(_rows()[name] for name in features(text, kind) if name in _rows()), -1]
-            odds = weights["by_words" if embed is None else "beside_vectors"][rows].sum(axis=0)
-            self._odds[key] = odds + _convolved(embed(text[:LONGEST]), weights) if embed else odds
+            odds = weights["by_words"][rows].sum(axis=0)
+            self._odds[key] = blended(odds, _convolved(embed(text[:LONGEST]), weights)) if embed else odds
         own = self._odds[key][_COLUMNS[kind]]
         shares = np.exp(own - own.max())
         return float(sum(share for share, act in zip(shares, kind, strict=True) if act in acts) / shares.sum())
+
+
+def blended(by_words: Vectors, by_vectors: Vectors) -> Vectors:
+    """Join the two opinions. They are fitted apart, so that each catches the other's slips."""
+    return _WORDS_SHARE * by_words + _VECTORS_SHARE * by_vectors
 
 
 def words_of(text: str) -> list[str]:
@@ -165,8 +176,15 @@ def _rows() -> dict[str, int]:
     return {name: row for row, name in enumerate(shipped()["features"].tolist())}
 
 
+@cache
+def _filters() -> Vectors:
+    filters = shipped()["filters"]
+    return np.ascontiguousarray(filters.reshape(len(filters), -1, _FILTERS_AT_ONCE).transpose(1, 0, 2))
+
+
 def _convolved(token_vectors: Vectors, weights: Mapping[str, Vectors]) -> Vectors:
     around, whole = windows(token_vectors)
-    found = np.maximum(around @ weights["filters"] + weights["offsets"], 0)
+    # A few filters at a time stay on this thread, where BLAS would wake a pool that fights the embedder's.
+    found = np.maximum((around @ _filters()).transpose(1, 0, 2).reshape(len(around), -1) + weights["offsets"], 0)
     odds: Vectors = np.concatenate([found.max(axis=0), found.mean(axis=0), whole]) @ weights["by_vectors"]
     return odds

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wdma_core.conversation.acts import Acts, Edge, User
+from wdma_core.conversation.voices import is_forwarded
 from wdma_core.language.filler import is_filler
 
 _DATA_URL = re.compile(
@@ -65,7 +66,12 @@ def unwrap(text: str, acts: Acts, came_before: Callable[[str], bool]) -> Unwrapp
 
     def is_packaging(block: str) -> bool:
         edges.append(form := _form(block))
-        return acts.chance(block.strip(), Edge.WRAPPER) >= (_POSSIBLE if came_before(form) else _SURE)
+        block, is_repeated = block.strip(), came_before(form)
+        # What says that the rest is somebody else's must stay. Only a channel's own mail header comes every time.
+        if is_forwarded(block) and not (is_repeated and block.lower().startswith("from:")):
+            return False
+        is_introduction = block.endswith(":") and not is_repeated
+        return not is_introduction and acts.chance(block, Edge.WRAPPER) >= (_POSSIBLE if is_repeated else _SURE)
 
     for _ in range(_MOST_LAYERS):
         rest = text[start:].lstrip()
@@ -76,7 +82,12 @@ def unwrap(text: str, acts: Acts, came_before: Callable[[str], bool]) -> Unwrapp
         start = _past_joint(text, end - len(rest) + len(header))
     body = text[start:].rstrip()
     last = _LAST.search(body, max(1, len(body) - _LONGEST_EDGE))
-    if last and "```" not in last[0] and (_STAMP.fullmatch(last[0].strip()) or is_packaging(last[0])):
+    if (
+        last
+        and "```" not in last[0]
+        and not is_forwarded(body)
+        and (_STAMP.fullmatch(last[0].strip()) or is_packaging(last[0]))
+    ):
         end = start + len(body[: last.start()].rstrip().removesuffix("\n--").rstrip())
     return Unwrapped(text[start:end], (text[:start], text[end:]), tuple(edges))
 

@@ -18,7 +18,7 @@ _LONGEST_QUESTION = 600
 _SENTENCES_JUDGED = 4
 _SHORT_WORDS, _AFTERTHOUGHT_WORDS = 6, 3
 # Binding what could have stood alone costs a few tokens, while a reply without its question is lost.
-_LIKELY, _POSSIBLE = 0.35, 0.08
+_SURE, _LIKELY, _POSSIBLE = 0.85, 0.35, 0.08
 
 
 def reply_to(thread: Thread, text: str, acts: Acts) -> Reply | None:
@@ -81,7 +81,10 @@ def _question(thread: Thread, reply: str, acts: Acts) -> str:
         first = min(max(0, first - 2), *options or [first])
     question = _stretch(text, spans[first : last + 1])
     # "And your partner?" goes on with the question before it.
-    if is_leaning and thread.answered and len(question.split()) - len(opening.split()) <= _SHORT_WORDS - 2:
+    is_elliptical = (
+        len(asking) == 1 and len(opening.split()) < _SHORT_WORDS and len(question.split()) <= 2 * _SHORT_WORDS
+    )
+    if thread.answered and is_elliptical and acts.does(opening, Assistant.ASKS_LEANING, least=_SURE):
         return f"{thread.answered} … {question}"[-_LONGEST_QUESTION:]
     return question
 

@@ -134,7 +134,7 @@ def _with_value(asked: str, value: str) -> str:
 
 def _answered(wh: str, noun: str, auxiliary: str, rest: str, value: str) -> str:
     if auxiliary in ("is", "are", "was") and rest.lower().startswith("your ") and wh != "where":
-        return f"{_turned(rest)}{f' {noun}' * (wh in ('what', 'which') and bool(noun))} {auxiliary} {value}."
+        return f"M{_turned(rest)[1:]}{f' {noun}' * (wh in ('what', 'which') and bool(noun))} {auxiliary} {value}."
     subject, rest = _subject(rest)
     if subject.lower() in ("it", "there", "this", "that"):
         return ""
@@ -144,6 +144,8 @@ def _answered(wh: str, noun: str, auxiliary: str, rest: str, value: str) -> str:
         rest += " at" if words[-1:] == ["work"] else " in"
     elif words and words[-1] == value.split()[0].lower():
         rest = " ".join(words[:-1])
+    if noun and not words and wh in ("what", "which") and auxiliary == "are":
+        return f"My {noun} is {value}."
     unit = noun if wh == "how many" else "years old" if noun == "old" and value.isdigit() else ""
     return f"{_clause(*_agreeing(subject, auxiliary, f'{rest} {value} {unit}'.strip()))}."
 

@@ -40,6 +40,11 @@ def is_agents_name(name: str, acts: Acts) -> bool:
     return acts.chance(name, Name.AGENT) >= _IS_AGENT
 
 
+def is_forwarded(text: str) -> bool:
+    """Tell whether a text opens as a forwarded mail does."""
+    return _FORWARDED.match(text) is not None
+
+
 def speakers(text: str, known: str | None, acts: Acts) -> list[Segment]:
     """Cut a text that opens with a speaker's name into each speaker's words, without the names."""
     if not _PREFIX.match(text):
@@ -104,7 +109,7 @@ def _introduced(text: str, units: Sequence[Span], acts: Acts) -> Segment | None:
         lead, rest = text[start:end], text[end:].lstrip(" \t\r\n-–—")
         is_set_off = lead.endswith(":") or _SALUTATION.match(rest) or _ENCLOSED.match(rest) or text[end:][:2].isspace()
         is_set_off = is_set_off or text.startswith("\n", end)
-        if len(rest.split()) < _FEWEST_WORDS or rest.startswith(">"):
+        if len(rest.split()) < _FEWEST_WORDS or rest.startswith(">") or not any(map(str.isalpha, lead)):
             continue
         if acts.does(lead, *_INTRODUCES, least=_SET_OFF if is_set_off else _RUN_ON):
             is_made_up = acts.chance(lead, User.INVENTS, User.PLAYS) > acts.chance(lead, User.HANDS_OVER)
@@ -120,16 +125,17 @@ def _leads(text: str, span: Span, *, is_early: bool) -> Iterator[Span]:
         return
     if joint := _HANDING_OVER.search(text, start, min(end, start + 200)):
         yield start, joint.start() + joint[0].startswith(":")
-    if is_early or text[end - 1] == ":":
+    if (is_early and not (joint and joint[0].startswith(":"))) or text[end - 1] == ":":
         yield span
 
 
 def _handed_over(text: str, start: int, following: Sequence[Span], acts: Acts) -> Span | None:
     """The text after a lead-in reaches its closing mark, or the writer's own closing request."""
-    for left, right in following[:_LAST_JUDGED]:
+    for span in following[:_LAST_JUDGED]:
+        left, right = next(_leads(text, span, is_early=True), span)
         if text[start - 1] == ":" or text[start:left].strip() or "\n" in text[start:left]:
             break
-        if not acts.does(text[left:right], *_INTRODUCES, User.POINTS_BACK, User.REQUEST):
+        if text[right - 1] != ":" and not acts.does(text[left:right], *_INTRODUCES, User.POINTS_BACK, User.REQUEST):
             break
         start = right  # the introduction takes another sentence
     start = len(text) - len(text[start:].lstrip())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -22,11 +22,14 @@ _NEW_CLAUSE = re.compile(
     re.IGNORECASE,
 )
 _ITEM = re.compile(r", +(?:and )?(?=(?:[^\W\d]+ ){1,3}(?:is )?\S*\d)")
+_CLAUSE = re.compile(r"[,;:] |\s[-–—]\s|—| because | since ")
+_ATTRIBUTE = re.compile(r"\b(?:my|our|the)(?: [\w']+){1,3} (?:is|are)\b", re.IGNORECASE)
 _FEWEST_WORDS = 2
 _MOST_JUDGED = 24
 _MOST_TOPIC_WORDS = 8
-_IS_WISH, _IS_EVERYTHING = 0.6, 0.8
-_ON_TOPIC = 0.5
+# A false alarm hides a true fact, so the words must agree with the vectors.
+_IS_WISH, _SOUNDS_LIKE_ONE, _IS_EVERYTHING = 0.7, 0.3, 0.8
+_BESIDE_A_NAMED_ONE, _ON_TOPIC, _BEST_GUESS = 0.6, 0.45, 0.15
 
 
 def facts_of(text: str) -> list[Span]:
@@ -50,15 +53,18 @@ def wish_in(text: str, own: Sequence[Span], acts: Acts) -> tuple[Wish | None, li
     for n, (start, end) in enumerate(sentences):
         sentence = text[start:end]
         is_judged = n < _MOST_JUDGED // 2 or n >= len(sentences) - _MOST_JUDGED // 2
-        if not is_judged or "```" in sentence or not acts.does(sentence, *_FORGETS, least=_IS_WISH):
+        if not is_judged or "```" in sentence or not _is_wish(sentence, acts):
             continue
         spans.append((start, end))
-        topic = topic_of(sentence)
+        clauses = _CLAUSE.split(sentence)
+        asking = max(clauses, key=lambda clause: acts.chance(clause, *_FORGETS))
+        # "The diagnosis, please forget it" names its topic first, and what follows a request is its reason.
+        topic = topic_of(asking) or topic_of(" ".join(clauses[: clauses.index(asking)]))
         if acts.chance(sentence, User.FORGET_ALL) >= _IS_EVERYTHING and not terms_of(topic):
             everything = True
-        elif terms_of(topic) and acts.chance(sentence, User.FORGET) > acts.chance(sentence, User.FORGET_LAST) / 2:
+        elif topic and acts.chance(sentence, User.FORGET) > acts.chance(sentence, User.FORGET_LAST) / 4:
             topics.append(topic)
-        elif n and len(terms_of(text[slice(*sentences[n - 1])])) > 1:
+        elif n and acts.does(text[slice(*sentences[n - 1])], User.STANDS):
             spans.append(sentences[n - 1])
             topics.append(text[slice(*sentences[n - 1])])
         else:
@@ -85,12 +91,23 @@ def on_topic(topic: str, sentences: Sequence[str], embed: Callable[[str], Vector
     if not sentences:
         return []
     weights = shipped()["topic"]
-    odds = topic_features(topic, sentences, embed) @ weights[:-1] + weights[-1]
-    return [bool(chance >= _ON_TOPIC) for chance in 1 / (1 + np.exp(-odds))]
+    chances = 1 / (1 + np.exp(-(topic_features(topic, sentences, embed) @ weights[:-1] + weights[-1])))
+    named = [names(sentence, topic) for sentence in sentences]
+    least = _BESIDE_A_NAMED_ONE if any(named) else _ON_TOPIC
+    if not any(named):  # whoever asks to have something forgotten has most likely said it
+        rarest = max(topic.split(), key=lambda word: bool(terms_of(word)) * entry("".join(terms_of(word))).rarity)
+        guesses = chances + _BEST_GUESS * np.array([names(sentence, rarest) for sentence in sentences])
+        named[int(guesses.argmax())] = bool(guesses.max() >= _BEST_GUESS)
+    return [is_named or bool(chance >= least) for is_named, chance in zip(named, chances, strict=True)]
+
+
+def names(sentence: str, topic: str) -> bool:
+    """Tell whether a sentence has all the words of a topic, and is not about somebody else's."""
+    return set() < set(terms_of(topic)) <= set(terms_of(sentence)) and not _has_other_owner(sentence, topic)
 
 
 def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], Vectors]) -> Vectors:
-    """Describe each sentence by how near it is to the topic, to each of its words, and to the best sentence.
+    """Describe each sentence by how near it is to the topic, to each of its words, and to other near sentences.
 
     "My phone number" is near "my passport number", and far from the word that it lacks.
     """
@@ -102,21 +119,29 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
     near_words = np.where(held, 0.6, vectors @ np.array([_mean(embed(word)) for word in words]).T)
     matched = np.array([[(own @ _mean(embed(word))).max(initial=0) for word in words] for own in tokens])
     near, covered = vectors @ _mean(embed(topic)), held.mean(axis=1)
-    best = int(np.argmax(near + 0.2 * covered))
-    is_best = np.arange(len(sentences)) == best
-    near_best = np.where(is_best, 0, vectors @ vectors[best])
-    shares_best = np.array([bool((own & terms[best]).difference(terms_of(topic))) for own in terms]) & ~is_best
+    among = vectors @ vectors.T
+    np.fill_diagonal(among, 0)
+    support = (among * np.maximum(near + 0.2 * covered, 0)).max(axis=1)
     others = [_has_other_owner(sentence, topic) for sentence in sentences]
-    columns = (near, near[best] - near, covered, covered == 1, covered == 0, near_words.min(axis=1))
-    more = (near_words.mean(axis=1), is_best, near_best, near_best * near[best], shares_best, others)
-    return np.column_stack([*columns, *more, matched.min(axis=1), matched.mean(axis=1), matched.max(axis=1)]).astype(np.float32)
+    columns = (near, near.max() - near, covered, covered == 1, covered == 0, near * (covered == 0), support, others)
+    # Beside a sentence that names the topic, one that names half of it is as a rule about a sibling of it.
+    is_sibling = ((covered > 0) & (covered < 1)) * any(names(sentence, topic) for sentence in sentences)
+    numbers = set(re.findall(r"\d{2,}", topic))
+    has_number = [bool(numbers) * (1 if numbers & set(re.findall(r"\d{2,}", each)) else -1) for each in sentences]
+    is_an_attribute = np.array([_ATTRIBUTE.search(sentence) is not None for sentence in sentences]) * (covered < 1)
+    extremes = (each(table, axis=1) for table in (near_words, matched) for each in (np.min, np.mean, np.max))
+    return np.column_stack([*columns, is_sibling, has_number, is_an_attribute, *extremes]).astype(np.float32)
+
+
+def _is_wish(sentence: str, acts: Acts) -> bool:
+    return acts.chance_by_words(sentence, *_FORGETS) >= _SOUNDS_LIKE_ONE and acts.does(sentence, *_FORGETS, least=_IS_WISH)
 
 
 def _has_other_owner(sentence: str, topic: str) -> bool:
-    """Whether a sentence is about a relative or the like, whom the topic does not name."""
+    """Whether the topic is a relative's in a sentence: "my sister's job", or "my sister got a job"."""
     named = set(terms_of(topic))
-    people = (word for word in words_of(re.sub(r"['’]s\b", "", sentence)) if "relative" in entry(word).kinds)
-    return any(named.isdisjoint(terms_of(word)) for word in people)
+    before = takewhile(lambda word: named.isdisjoint(terms_of(word)), words_of(re.sub(r"['’]s\b", "", sentence)))
+    return any("relative" in entry(word).kinds for word in before)
 
 
 def _mean(token_vectors: Vectors) -> Vectors:

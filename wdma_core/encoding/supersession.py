@@ -99,13 +99,17 @@ def with_marks(record: Record, added: Sequence[Mark]) -> Record:
 
 
 def _other_answer(old: Record, new: Record) -> list[Finding]:
-    """Yes and no to the same question about oneself cannot both hold."""
+    """A later reply ends an earlier one if it gives the other of yes and no, or says no to that very answer."""
     first, second = old.reply, new.reply
-    if not (first and second and first.claim and old.speaker == new.speaker):
+    if not (first and second and first.claim and second.claim and old.speaker == new.speaker):
         return []
-    is_opposite = {first.agrees, second.agrees} == {True, False}
-    is_same = set(terms_of(first.question)) == set(terms_of(second.question)) != set()
-    return [Finding((0, first.end), (0, second.end), Relation.CHANGE, is_sure=True)] * (is_opposite and is_same)
+    asked, asked_again, answer = (
+        set(terms_of(text)) for text in (first.question, second.question, old.text[: first.end])
+    )
+    is_opposite = {first.agrees, second.agrees} == {True, False} and asked == asked_again
+    is_denied = (first.agrees, second.agrees) == (None, False) and set() < answer <= asked_again
+    is_ended = (is_opposite or is_denied) and not asked.isdisjoint(asked_again)
+    return [Finding((0, first.end), (0, second.end), Relation.CHANGE, is_sure=True)] * is_ended
 
 
 def _effect(old: Record, new: Record, finding: Finding, policy: Policy) -> Effect:

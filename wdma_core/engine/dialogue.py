@@ -27,7 +27,7 @@ def proposals(work: Work, query: Query, found: Sequence[Found]) -> list[Found]:
             for each in asked
             for answer in neighbours.holding(work, keys.answers(each.record.root), _PASSAGES, oldest_too=True)
         ]
-        if not any(each.record.speech.is_turn for each in (*found, *proposed)):
+        if not any(each.strong or each.record.speech.is_turn for each in (*found, *proposed)):
             proposed += [Found(turn, _LATEST_RELEVANCE) for turn in neighbours.holding(work, keys.TURN, _LATEST)]
     return proposed
 

@@ -14,7 +14,9 @@ class Embeddings:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._default = runtime.embedder if runtime.has_default_vectors and isinstance(runtime.embedder, MiniLM) else None
+        self._default = (
+            runtime.embedder if runtime.has_default_vectors and isinstance(runtime.embedder, MiniLM) else None
+        )
         self._vectors: dict[str, Vectors] = {}
         self.token_vectors = cache(self._token_vectors) if self._default else None
         """None for an embedder that the shipped classifiers were not fitted to."""

@@ -37,6 +37,7 @@ class Held:
 
     def __init__(self, work: Work, turn: ChatTurn) -> None:
         self._turn, self._session, self._now = turn, work.scope.session, work.now
+        self._history = f"\n{turn.history}\n"
         known = _log(work, turn.chat).notes
         notes = [known[name] for name in turn.earlier if name in known]
         self._lines = {line.id: line for note in notes for line in note.lines}
@@ -52,10 +53,12 @@ class Held:
         record, piece = verdict.candidate.record, verdict.candidate.piece
         if line := self._lines.get(piece.id):
             return line.is_shown and line.status is piece.status
-        is_of_this_chat = record.session == self._session and len(record.said) == 1 and piece.status is Status.CURRENT
+        # Words from another chat may stand within this one's by chance, but hardly as a whole message.
+        is_of_this_chat = record.session == self._session or f"\n{record.text}\n" in self._history
+        is_as_said = len(record.said) == 1 and piece.status is Status.CURRENT
         words = [piece.text, *([piece.reply.question.rpartition(" … ")[2]] if piece.reply else [])]
         # The chat does not say what day "tomorrow" was.
-        return is_of_this_chat and not piece.notes and all(each in self._turn.history for each in words)
+        return is_of_this_chat and is_as_said and not piece.notes and all(each in self._history for each in words)
 
     def note(self, work: Work, text: str, trace_id: str, shown: Sequence[Verdict], judged: Iterable[Verdict]) -> None:
         """Keep a turn's context, to be erased with any memory in it."""

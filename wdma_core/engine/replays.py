@@ -41,9 +41,10 @@ def note(work: Work, given: Draft, heard: Draft | Reason, previous: str, id: str
     if given.message is None:
         return
     own = [] if given.replayed else [given.message, _identity(given, heard)]
+    own.append(_in_context(given, previous))
     own += [_in_scope(work, identity) for identity in own if work.scope.agent]
     wording = intake.wordings_of(heard)[:1] if isinstance(heard, Draft) else []
-    work.tx.messages.add([*own, *wording, _in_context(given, previous)], id)
+    work.tx.messages.add([*own, *wording], id)
 
 
 def _outcome(work: Work, identity: object) -> Written | None:

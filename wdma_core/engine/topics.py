@@ -59,7 +59,7 @@ def about(access: Access, topic: str, is_eligible: Callable[[Record], bool] = la
 
 def _covered(topic: str, facts: Sequence[Fact], embeddings: Embeddings) -> list[Fact]:
     if (embed := embeddings.token_vectors) is None:
-        return [fact for fact in facts if set(terms_of(topic)) <= set(terms_of(fact.text))]
+        return [fact for fact in facts if wishes.names(fact.text, topic)]
     stated = [fact for fact in facts if _is_stated(fact)]
     # A question or an echo often names a topic more plainly than the fact does, and must not set the bar for it.
     groups = ((stated, True), (facts, False))

@@ -23,7 +23,7 @@ def is_asked_for(piece: Piece, query: Query) -> bool:
         return False
     if query.periods:
         return any(piece.at < end and (piece.until is None or piece.until > start) for start, end in query.periods)
-    return query.about_past or (query.in_past_tense and piece.status is Status.EXPIRED)
+    return query.about_past or (query.in_past_tense and not query.asks_back and piece.status is Status.EXPIRED)
 
 
 def in_hindsight(then: list[Piece], present: list[Piece]) -> list[tuple[Piece, bool]]:

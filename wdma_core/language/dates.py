@@ -24,6 +24,9 @@ _DAY_OFFSETS = {
     "this afternoon": 0,
     "this evening": 0,
     "tomorrow": 1,
+    "tmrw": 1,
+    "tmr": 1,
+    "yday": -1,
     "the day after tomorrow": 2,
 }
 _STEPS = {"last": -1, "past": -1, "this past": -1, "previous": -1, "this": 0, "next": 1, "coming": 1, "this coming": 1}
@@ -40,7 +43,7 @@ _AFTER_PREPOSITION = "|".join(
     rf"(?<=\b{word} )" for word in "in since during until till by from of before after around about early late".split()
 )
 _HINT = re.compile(
-    r"[0-9]|day|week|month|year|night|morning|noon|evening|morrow|spring|summer|autumn|fall|winter"
+    r"[0-9]|day|week|month|year|night|morning|noon|evening|morrow|tmr|spring|summer|autumn|fall|winter"
     f"|may|{SHORT_MONTH}"
 )
 _LOOKS_AHEAD = re.compile(r"\b(?:will|going to|gonna|plan\w{0,4}|upcoming|due|scheduled|until|till|next)\b|['’]ll\b")

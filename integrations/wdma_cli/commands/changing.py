@@ -1,5 +1,6 @@
 """Commands that change a user's memory."""
 
+import warnings
 from typing import Annotated
 
 import typer
@@ -43,7 +44,7 @@ def correct(
     undo: Annotated[bool, typer.Option("--undo", help="Make the memory current again.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Say that a memory is wrong. It is kept as history."""
+    """Say that a memory, or one sentence from `wdma sentences`, is wrong. It is kept as history."""
     with open_memory(store, user) as memory:
         result = memory.restore(id) if undo else memory.feedback(id, "corrected", text)
         views.print_memories(memory.history(result.id), as_json=as_json)
@@ -78,19 +79,77 @@ def release(id: Id, user: User, store: Store = None, as_json: Json = False) -> N
         views.print_memories([memory.release(id)], as_json=as_json)
 
 
-def forget(id: Id, user: User, store: Store = None, yes: Yes = False, as_json: Json = False) -> None:
-    """Delete one message for good, with all that derives from it."""
+def forget(
+    user: User,
+    id: Annotated[str | None, typer.Argument(help="A memory's id, or a sentence's from `wdma sentences`.")] = None,
+    about: Annotated[str | None, typer.Option(help="A topic. Its sentences are shown before they go.")] = None,
+    store: Store = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Delete for good one message, one sentence or a topic, with all that derives from it."""
+    if (id is None) == (about is None):
+        raise typer.BadParameter("Give either an id or --about.")
     with open_memory(store, user) as memory:
-        found = memory.get(id)
-        confirm(f"Delete {terminal.excerpt(memory.get(found.parent or id).text, 80).plain!r} for good?", yes)
-        _report(memory.forget(id), as_json)
+        if id is not None:
+            is_sentence = id in [each.id for each in memory.sentences(id)]
+            found = memory.get(id if is_sentence else memory.get(id).parent or id)
+            confirm(f"Delete {terminal.excerpt(views.statement(found), 80).plain!r} for good?", yes)
+            return _report(memory.forget(id), as_json)
+        if not (sentences := memory.about(about or "")):
+            return _report(0, as_json)
+        for each in sentences:
+            terminal.say(
+                f"{each.id}  {views.author(each)}: ", terminal.excerpt(views.statement(each), 400), stderr=True
+            )
+        confirm(f"Delete {terminal.counted(len(sentences), 'sentence', 'sentences')} for good?", yes)
+        return _report(memory.forget([each.id for each in sentences]), as_json)
 
 
-def erase(user: User, store: Store = None, yes: Yes = False, as_json: Json = False) -> None:
+def requests(
+    user: User,
+    store: Store = None,
+    delete: Annotated[str | None, typer.Option(help="Delete for good what the request with this id covers.")] = None,
+    undo: Annotated[str | None, typer.Option(help="Let what it covers back in.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List what the user has asked in plain words to have forgotten, or settle one request."""
+    if delete and undo:
+        raise typer.BadParameter("Give --delete or --undo, not both.")
+    with open_memory(store, user) as memory:
+        if delete:
+            return _report(memory.settle_request(delete, delete=True), as_json)
+        if undo:
+            memory.settle_request(undo, delete=False)
+        waiting = memory.forget_requests()
+    if as_json:
+        return terminal.print_json(waiting)
+    for request in waiting:
+        terminal.say(f"{request.id}  {terminal.day(request.at)}  ", terminal.excerpt(request.text))
+        views.print_memories(request.memories, as_json=False)
+    return None if waiting else terminal.say("No request is waiting.")
+
+
+def erase(
+    user: User,
+    store: Store = None,
+    namespaces: Annotated[
+        bool, typer.Option("--namespaces", help="Also LangGraph namespaces with this label.")
+    ] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
     """Delete everything of one user for good."""
-    with open_memory(store, user) as memory:
+    with (
+        open_memory(store, user) as memory,
+        warnings.catch_warnings(record=True, action="always", category=UserWarning) as left,
+    ):
         confirm(f"Delete everything of {user!r} for good?", yes)
-        _report(memory.erase(), as_json)
+        _report(memory.erase(namespaces=namespaces), as_json)
+    for warning in (each for each in left if each.category is UserWarning):
+        terminal.say(
+            "Warning: ", str(warning.message).replace("call erase(namespaces=True)", "add --namespaces"), stderr=True
+        )
 
 
 def _report(count: int, as_json: bool) -> None:

@@ -77,6 +77,12 @@ def show(id: Id, user: User, store: Store = None, as_json: Json = False) -> None
     return terminal.print_fields(fields.items())
 
 
+def sentences(id: Id, user: User, store: Store = None, as_json: Json = False) -> None:
+    """List the facts of one message, each with an id for `forget` and `correct`."""
+    with open_memory(store, user) as memory:
+        views.print_memories(memory.sentences(id), as_json=as_json)
+
+
 def history(id: Id, user: User, store: Store = None, as_json: Json = False) -> None:
     """Show how a belief changed, oldest first."""
     with open_memory(store, user) as memory:

@@ -8,7 +8,7 @@ import typer
 
 from wdma_cli import terminal
 from wdma_cli.choices import SourceName
-from wdma_cli.options import Agent, Project, Store, User, open_store
+from wdma_cli.options import Agent, Project, Store, User, open_store, shared
 
 _SHORTEST_TOKEN = 16
 
@@ -62,7 +62,9 @@ def mcp(
     if token is not None and len(token) < _SHORTEST_TOKEN:
         raise typer.BadParameter(f"The token must have at least {_SHORTEST_TOKEN} characters.")
     with open_store(store, create=True) as opened:
-        server = build_server(opened.memory(user, agent=agent, project=project), trust=trust)
+        server = build_server(
+            opened.memory(user, agent=agent, project=project, timezone=shared.get("timezone")), trust=trust
+        )
         if not http:
             return server.run("stdio")
         secret = token or secrets.token_urlsafe(24)

@@ -44,7 +44,8 @@ def run_import(file: str, options: Options, target: Target | None, *, as_json: b
         plan = _surveyed(file, options, stack)
         if target:
             store = stack.enter_context(shared.open_store(target[0], create=True, upkeep=False))
-            memory = store.memory(target[1], agent=target[2], project=target[3])
+            zone = shared.shared.get("timezone") if options.timezone.upper() == "UTC" else options.timezone
+            memory = store.memory(target[1], agent=target[2], project=target[3], timezone=zone)
         else:
             memory = stack.enter_context(_scratch_store(keeps=False)).memory(_NOBODY)
         try:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
 from wdma_cli.choices import DateOrder
@@ -73,9 +73,16 @@ class Plan:
                 # Counting from the last change of time keeps ids steady when rows are added elsewhere.
                 position = position + 1 if at == before else 1
                 latest[message.session] = (at, position)
-                identity = {"id": f"{at.isoformat()}#{position}", "at": at} if at else {"id": f"#{position}"}
+                identity = (
+                    {"id": f"{at.isoformat()}#{position}", "at": _day_or_time(at)} if at else {"id": f"#{position}"}
+                )
                 session = self.options.session or message.session or DEFAULT_SESSION
                 yield Ready(message.place, session, identity | message.body)
+
+
+def _day_or_time(at: datetime) -> date:
+    """A file that gives only days must not have them shifted into the user's zone."""
+    return at.date() if not at.utcoffset() and at.time() == time.min else at
 
 
 def _messages(source: Source, options: Options) -> Iterator[Message | Rejected]:

@@ -5,7 +5,8 @@ import { author, badge, button, call, day, faint, field, h, notify, read, submit
 const dialog = document.querySelector("dialog");
 const clipped = (text) => (text.length > 280 ? `${text.slice(0, 280)}…` : text);
 
-export const link = (memory) => button(clipped(memory.text), () => open(memory.id), { class: "text" });
+const statement = ({ question, text }) => (question ? `${question} → ${text}` : text);
+export const link = (memory) => button(clipped(statement(memory)), () => open(memory.id), { class: "text" });
 
 export const timeline = (memories) =>
   table(["Said", "Status", "By", "Text"], memories.map((each) => [day(each.at), badge(each.status), author(each), link(each)]));
@@ -26,7 +27,7 @@ async function open(id) {
   dialog.replaceChildren(
     h("div", {},
       h("h2", {}, "Memory ", badge(memory.status)),
-      h("pre", {}, memory.text),
+      h("pre", {}, statement(memory)),
       faint([...facts, heat.tier?.replace("_", " "), heat.critical, memory.id].filter(Boolean).join(" · ")),
       h("h3", {}, "Timeline"),
       timeline(history),

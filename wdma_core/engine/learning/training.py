@@ -11,6 +11,7 @@ from wdma_core.engine.work import Work
 from wdma_core.records import keys
 from wdma_core.records.enums import Form, Source
 from wdma_core.records.memory import Record
+from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Effect
 from wdma_core.records.training import TrainingRecord, TrainingTier
 
@@ -25,7 +26,7 @@ def training_records(work: Work, tier: TrainingTier | None) -> list[TrainingReco
     usable = {
         id
         for id, source in sources.items()
-        if not (source.hold or source.speech.muted) and work.has_consent(source.session, source.category)
+        if not (source.hold or any(each.reason is Reason.FORGET_ASKED for each in source.speech.muted)) and work.has_consent(source.session, source.category)
     }
     return sorted((record for record in found if usable.issuperset(record.sources)), key=lambda record: record.at)
 
