@@ -167,23 +167,23 @@ def play(chat, adapter, *, upkeep=False):
     """Return a result for each probe. Each is asked of its own copy, since asking is remembered too."""
     clock = Clock()
     clock.now = chat["session"][0]["at"]
-    with tempfile.TemporaryDirectory() as folder:
-        with MemoryStore.open(folder, clock=clock, policy=Policy(upkeep={"background": False})) as store:
-            agent = adapter(store, "user", chat.get("timezone", "UTC"))
-            for number, session in enumerate(chat["session"]):
-                clock.now = session["at"]
-                for turn in session["turns"]:
-                    agent.say(f"chat {number}", turn)
-                    clock.now += timedelta(seconds=20)
-                if upkeep:
-                    store.maintain()
-            end, export, results = clock.now, store.memory("user").export(), []
-            for number, probe in enumerate(chat["probe"]):
-                clock.now = end + timedelta(days=probe.get("days_later", 1))
-                store.memory(f"copy {number}").load(export)
-                agent = adapter(store, f"copy {number}", chat.get("timezone", "UTC"))
-                results.append(judge(chat, probe, agent.say("probe", {"user": probe["ask"]})))
-            return results
+    policy = Policy(upkeep={"background": False})
+    with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder, clock=clock, policy=policy) as store:
+        agent = adapter(store, "user", chat.get("timezone", "UTC"))
+        for number, session in enumerate(chat["session"]):
+            clock.now = session["at"]
+            for turn in session["turns"]:
+                agent.say(f"chat {number}", turn)
+                clock.now += timedelta(seconds=20)
+            if upkeep:
+                store.maintain()
+        end, export, results = clock.now, store.memory("user").export(), []
+        for number, probe in enumerate(chat["probe"]):
+            clock.now = end + timedelta(days=probe.get("days_later", 1))
+            store.memory(f"copy {number}").load(export)
+            agent = adapter(store, f"copy {number}", chat.get("timezone", "UTC"))
+            results.append(judge(chat, probe, agent.say("probe", {"user": probe["ask"]})))
+        return results
 
 
 def chats_in(paths):

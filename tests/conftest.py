@@ -7,9 +7,13 @@ from hypothesis import settings
 from tests import servers
 from tests.helpers import Clock
 from wdma_core import MemoryStore, Policy
+from wdma_core.models import network
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+if os.environ.get("PYTEST_XDIST_WORKER"):
+    network._cores = lambda: 1  # the other workers have the other cores
 
 _numbers = itertools.count()
 QUIET = Policy(upkeep={"background": False})

@@ -7,7 +7,8 @@ from wdma_adapters.messages import Message, is_answer, is_typed
 from wdma_adapters.prompting import ACKNOWLEDGEMENT, Line, Replay, names_of
 from wdma_adapters.trimming import message_tokens, trim
 
-_REMOVED = "[removed]"
+_NO_QUESTION = {"role": "user", "content": "[not kept]", "tokens": 8}
+_NO_ANSWER = {**_NO_QUESTION, "role": "assistant"}
 _SIGNED = ("thinking", "redacted_thinking", "reasoning_content")
 
 
@@ -38,6 +39,7 @@ class Window:
             else each
             for each in self._chat
         ]
+        chat += [_NO_ANSWER] if chat and beside is None and _awaits_answer(chat[-1]) else []
         kept = trim(chat, self._limit - self._cost(context))
         contexts = {n: entry["context"] for n, entry in enumerate(kept) if entry.get("context")}
         broken = self._replay.unsealed([line_of(entry) for entry in kept], contexts, set(seals))
@@ -93,14 +95,20 @@ def _tail(chat: Sequence[Message], limit: int) -> list[Message]:
 
 
 def _bridged(chat: Iterable[Message]) -> list[Message]:
-    """Where `forget` took a message out, put a placeholder if roles would no longer alternate."""
+    """Put a placeholder where roles would not alternate, because `forget` took a message out or a run failed."""
     bridged: list[Message] = []
     for entry in chat:
         last = bridged[-1] if bridged else {"role": "system"}
-        if entry.get("before", last.get("chain", "")) != last.get("chain", ""):
-            if entry["role"] == "user" and last["role"] != "system" and not is_answer(last):
-                bridged.append({"role": "assistant", "content": _REMOVED, "tokens": 7})
-            elif entry["role"] == "assistant" and (last["role"] == "system" or is_answer(last)):
-                bridged.append({"role": "user", "content": _REMOVED, "tokens": 7})
+        is_gap = entry.get("before", last.get("chain", "")) != last.get("chain", "")
+        is_closed = last["role"] == "system" or is_answer(last)
+        if is_typed(entry) and (_awaits_answer(last) or (is_gap and not is_closed)):
+            bridged.append(_NO_ANSWER)
+        elif is_gap and entry["role"] == "assistant" and is_closed:
+            bridged.append(_NO_QUESTION)
         bridged.append(entry)
     return bridged
+
+
+def _awaits_answer(entry: Message) -> bool:
+    """Named speakers may well be talking to each other."""
+    return is_typed(entry) and not entry.get("name")

@@ -109,7 +109,9 @@ def llamaindex_model(server):
         return ToolCallBlock(tool_call_id=block["id"], tool_name=block["name"], tool_kwargs={})
 
     def answer(messages, tools=(), **_):
-        roles = [("assistant" if each.role == "assistant" else "user", each) for each in messages if each.role != "system"]
+        roles = [
+            ("assistant" if each.role == "assistant" else "user", each) for each in messages if each.role != "system"
+        ]
         request = {"model": "", "tools": [{"name": tool.metadata.name} for tool in tools or ()]}
         request["messages"] = [{"role": role, "content": [*map(sent, each.blocks)]} for role, each in roles]
         server.requests.append(request)

@@ -6,7 +6,7 @@ import sqlite3
 import tracemalloc
 import zipfile
 from contextlib import ExitStack, closing
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -135,7 +135,7 @@ def test_a_tool_result_inside_a_users_turn_is_not_the_users_word(tmp_path):
 def test_a_conversations_name_and_date_may_follow_its_messages(tmp_path):
     chat = {"messages": [{"role": "user", "content": "Hi"}], "session_id": "s", "created_at": "2026-03-04"}
     found = read(saved(tmp_path, json.dumps(chat), "a.json"))
-    assert (found.sessions, found.times) == (["s"], [datetime(2026, 3, 4, tzinfo=UTC)])
+    assert (found.sessions, found.times) == (["s"], [date(2026, 3, 4)])
 
 
 @pytest.mark.parametrize("line", ['{"messages": [{"role": "user", "content": "Hi"}]}', '[{"content": "Hi"}]'])

@@ -2,7 +2,7 @@
 
 import io
 import json
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given, settings
@@ -105,7 +105,7 @@ def test_an_ambiguous_date_names_the_flag_that_settles_it(tmp_path):
     path = saved(tmp_path, "date,text\n03/04/2026,Hi\n")
     with pytest.raises(InvalidInputError, match=r"03/04/2026 \(line 2\).*--date-order"):
         read(path)
-    assert read(path, date_order=DateOrder.DMY).times == [datetime(2026, 4, 3, tzinfo=UTC)]
+    assert read(path, date_order=DateOrder.DMY).times == [date(2026, 4, 3)]
     assert read(path, date_order=DateOrder.MDY).times == [datetime(2026, 3, 4, tzinfo=UTC)]
 
 

@@ -86,7 +86,12 @@ async def test_triggers_are_managed_and_tools_are_typed_and_annotated(memory):
         assert await result(client, "remove_trigger", id=waiting["id"]) == {"deleted": 1}
         tools = (await client.list_tools()).tools
     assert all(tool.output_schema and tool.description for tool in tools)
-    assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {"recall", "sentences", "explain", "list_triggers"}
+    assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {
+        "recall",
+        "sentences",
+        "explain",
+        "list_triggers",
+    }
     assert {tool.name for tool in tools if tool.annotations.destructive_hint} == {
         "feedback",
         "forget",

@@ -14,9 +14,11 @@ FULL = released.KEPT / "format_1_full"
 
 def assert_holds_all(found, path):
     for name, expected in json.loads(path.read_text()).items():
-        assert [
-            {field: now[field] for field in then} for now, then in zip(found[name], expected, strict=True)
-        ] == expected
+        for now, then in zip(found[name], expected, strict=True):
+            if then.get("tier") == "D0" and then["text"] == "44":  # the record of a reply gains its question
+                assert now["text"] == "What is your shoe size? 44"
+            else:
+                assert {field: now[field] for field in then} == then
 
 
 @pytest.fixture(params=["store", "export"])

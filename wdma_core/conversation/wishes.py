@@ -48,7 +48,7 @@ def facts_of(text: str) -> list[Span]:
 
 def wish_in(text: str, own: Sequence[Span], acts: Acts) -> tuple[Wish | None, list[Span]]:
     """Return what the writer's own stretches of a text ask to have forgotten, and the sentences that ask."""
-    sentences = [span for span in sentence_spans(text) if any(start <= span[0] < end for start, end in own)]
+    sentences = [(left + start, left + end) for left, right in own for start, end in sentence_spans(text[left:right])]
     topics, spans, previous, everything = [], [], False, False
     for n, (start, end) in enumerate(sentences):
         sentence = text[start:end]
@@ -134,7 +134,9 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
 
 
 def _is_wish(sentence: str, acts: Acts) -> bool:
-    return acts.chance_by_words(sentence, *_FORGETS) >= _SOUNDS_LIKE_ONE and acts.does(sentence, *_FORGETS, least=_IS_WISH)
+    return acts.chance_by_words(sentence, *_FORGETS) >= _SOUNDS_LIKE_ONE and acts.does(
+        sentence, *_FORGETS, least=_IS_WISH
+    )
 
 
 def _has_other_owner(sentence: str, topic: str) -> bool:

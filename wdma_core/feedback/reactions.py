@@ -94,7 +94,7 @@ def disputed_by(message: str, memories: Mapping[str, str]) -> set[str]:
     said = set(terms_of(message)) - _OBJECTING
     if not said:
         return set(memories) if len(memories) == 1 else set()
-    value = bare_value(read(message)) or bare_value(read(f"No, {_LAST_CLAUSE.split(message.strip(' .!'))[-1]}"))
+    value = bare_value(read(message)) or bare_value(read(f"Actually, {_LAST_CLAUSE.split(message.strip(' .!'))[-1]}"))
     about = {
         id
         for id, text in memories.items()

@@ -26,7 +26,8 @@ def training_records(work: Work, tier: TrainingTier | None) -> list[TrainingReco
     usable = {
         id
         for id, source in sources.items()
-        if not (source.hold or any(each.reason is Reason.FORGET_ASKED for each in source.speech.muted)) and work.has_consent(source.session, source.category)
+        if not (source.hold or any(each.reason is Reason.FORGET_ASKED for each in source.speech.muted))
+        and work.has_consent(source.session, source.category)
     }
     return sorted((record for record in found if usable.issuperset(record.sources)), key=lambda record: record.at)
 
