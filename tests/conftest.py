@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 
@@ -17,6 +18,11 @@ if os.environ.get("PYTEST_XDIST_WORKER"):
 
 _numbers = itertools.count()
 QUIET = Policy(upkeep={"background": False})
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all the frameworks' objects
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

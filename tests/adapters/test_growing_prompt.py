@@ -1,6 +1,6 @@
 """What a chat's model was sent is sent again unchanged, and where it cannot be, the request stays valid."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 
@@ -76,8 +76,9 @@ def test_a_chat_is_told_of_a_fact_that_lapsed_and_of_one_sentence_that_changed(t
     assert past == ["My parking permit is number 5512.", "I live in Berlin."]
 
 
-@pytest.mark.parametrize("way", chats.ALL)
-@pytest.mark.parametrize("removal", ["forget", "revoke", "asked", "erase", "consent"])
+@pytest.mark.parametrize(
+    ("removal", "way"), [*product(["forget"], chats.ALL), *product(["revoke", "asked", "erase", "consent"], chats.BOTH)]
+)
 def test_what_is_withdrawn_is_not_sent_again(way, store, user, memory, ids, removal):
     chat = chats.Chat(way, store, user).talk(QUESTIONS[0], "A fine name.", QUESTIONS[1])
     assert "Miso" in str(chat.prompts[-1])

@@ -106,7 +106,7 @@ def test_an_ambiguous_date_names_the_flag_that_settles_it(tmp_path):
     with pytest.raises(InvalidInputError, match=r"03/04/2026 \(line 2\).*--date-order"):
         read(path)
     assert read(path, date_order=DateOrder.DMY).times == [date(2026, 4, 3)]
-    assert read(path, date_order=DateOrder.MDY).times == [datetime(2026, 3, 4, tzinfo=UTC)]
+    assert read(path, date_order=DateOrder.MDY).times == [date(2026, 3, 4)]
 
 
 def test_dates_in_both_orders_are_refused(tmp_path):

@@ -38,7 +38,6 @@ _LINES = re.compile(r"(?:[^\n]{1,200}\n){2,12}?(?=\s*\n|-{3})|[^\n]{1,300}(?=\n)
 _LAST = re.compile(r"(?:\n[^\n]{1,300}|\[[^\[\]\n]{1,200}\])\Z")
 _JOINT = re.compile(r"\s*(?:(?:-{3,}|[|:–—-])\s+)?")
 _VARYING = re.compile(r"\w*\d\w*|\b(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w*")
-_ABOUT_ONESELF = re.compile(r"(?:i|my|we|our)[ '’]", re.IGNORECASE)
 _LONGEST_EDGE = 2000
 _MOST_LAYERS = 3
 _LONGEST_HEARTBEAT = 200
@@ -71,8 +70,8 @@ def unwrap(text: str, acts: Acts, came_before: Callable[[str], bool]) -> Unwrapp
         # What says that the rest is somebody else's must stay. Only a channel's own mail header comes every time.
         if is_forwarded(block) and not (is_repeated and block.lower().startswith("from:")):
             return False
-        is_the_writers = (block.endswith(":") or _ABOUT_ONESELF.match(block)) and not is_repeated
-        return not is_the_writers and acts.chance(block, Edge.WRAPPER) >= (_POSSIBLE if is_repeated else _SURE)
+        is_introduction = block.endswith(":") and not is_repeated
+        return not is_introduction and acts.chance(block, Edge.WRAPPER) >= (_POSSIBLE if is_repeated else _SURE)
 
     for _ in range(_MOST_LAYERS):
         rest = text[start:].lstrip()

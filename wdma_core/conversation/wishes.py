@@ -24,6 +24,7 @@ _NEW_CLAUSE = re.compile(
 _ITEM = re.compile(r", +(?:and )?(?=(?:[^\W\d]+ ){1,3}(?:is )?\S*\d)")
 _CLAUSE = re.compile(r"[,;:] |\s[-–—]\s|—| because | since ")
 _ATTRIBUTE = re.compile(r"\b(?:my|our|the)(?: [\w']+){1,3} (?:is|are)\b", re.IGNORECASE)
+_TAG = re.compile(r"</?\w{1,40}>")
 _FEWEST_WORDS = 2
 _MOST_JUDGED = 24
 _MOST_TOPIC_WORDS = 8
@@ -51,7 +52,7 @@ def wish_in(text: str, own: Sequence[Span], acts: Acts) -> tuple[Wish | None, li
     sentences = [(left + start, left + end) for left, right in own for start, end in sentence_spans(text[left:right])]
     topics, spans, previous, everything = [], [], False, False
     for n, (start, end) in enumerate(sentences):
-        sentence = text[start:end]
+        sentence = _TAG.sub("", text[start:end])
         is_judged = n < _MOST_JUDGED // 2 or n >= len(sentences) - _MOST_JUDGED // 2
         if not is_judged or "```" in sentence or not _is_wish(sentence, acts):
             continue
