@@ -45,7 +45,7 @@ def hear(draft: Draft, thread: Thread, acts: Acts, came_before: Callable[[str], 
     draft, in_character = _with_voices(draft, thread, acts)
     if len(draft.segments) == 1:
         draft = replace(draft, speech=draft.speech.but(voice=draft.segments[0].voice))
-    draft = _with_wish(draft, acts)
+    draft = _with_wish(draft, thread, acts)
     if not draft.wish and all(each.voice is Voice.OWN for each in draft.segments[:1]):
         draft = with_question(draft, thread, acts)
     after = thread.but(in_character=in_character, next_answer=Reason.FORGET_ASKED if draft.wish else None)
@@ -122,10 +122,11 @@ def _with_voices(draft: Draft, thread: Thread, acts: Acts) -> tuple[Draft, bool]
     return replace(draft, segments=draft.segments or tuple(voices.voices(text, acts, is_invited=is_invited))), False
 
 
-def _with_wish(draft: Draft, acts: Acts) -> Draft:
+def _with_wish(draft: Draft, thread: Thread, acts: Acts) -> Draft:
     segments = draft.segments or [Segment((0, len(draft.text)))]
     own = [each.span for each in segments if each.voice is Voice.OWN and each.speaker is None]
-    wish, spans = wishes.wish_in(voices.without_quotations(draft.text), own, acts)
+    follows_a_person = not thread.is_assistants and thread.speaker not in (None, draft.speaker)
+    wish, spans = wishes.wish_in(voices.without_quotations(draft.text), own, acts, is_to_a_person=follows_a_person)
     muted = tuple(Muting(reason=Reason.FORGET_ASKED, span=span) for span in spans)
     return replace(draft, wish=wish, speech=draft.speech.but(muted=muted)) if wish else draft
 

@@ -29,7 +29,7 @@ _FEWEST_WORDS = 2
 _MOST_JUDGED = 24
 _MOST_TOPIC_WORDS = 8
 # A false alarm hides a true fact, so the words must agree with the vectors.
-_IS_WISH, _SOUNDS_LIKE_ONE, _IS_EVERYTHING = 0.7, 0.3, 0.8
+_IS_WISH, _AMONG_PEOPLE, _SOUNDS_LIKE_ONE, _IS_EVERYTHING = 0.7, 0.95, 0.3, 0.8
 _BESIDE_A_NAMED_ONE, _ON_TOPIC, _BEST_GUESS = 0.6, 0.45, 0.15
 
 
@@ -47,14 +47,15 @@ def facts_of(text: str) -> list[Span]:
     return spans
 
 
-def wish_in(text: str, own: Sequence[Span], acts: Acts) -> tuple[Wish | None, list[Span]]:
+def wish_in(text: str, own: Sequence[Span], acts: Acts, *, is_to_a_person: bool) -> tuple[Wish | None, list[Span]]:
     """Return what the writer's own stretches of a text ask to have forgotten, and the sentences that ask."""
+    least = _AMONG_PEOPLE if is_to_a_person else _IS_WISH
     sentences = [(left + start, left + end) for left, right in own for start, end in sentence_spans(text[left:right])]
     topics, spans, previous, everything = [], [], False, False
     for n, (start, end) in enumerate(sentences):
         sentence = _TAG.sub("", text[start:end])
         is_judged = n < _MOST_JUDGED // 2 or n >= len(sentences) - _MOST_JUDGED // 2
-        if not is_judged or "```" in sentence or not _is_wish(sentence, acts):
+        if not is_judged or "```" in sentence or not _is_wish(sentence, acts, least):
             continue
         spans.append((start, end))
         clauses = _CLAUSE.split(sentence)
@@ -70,7 +71,7 @@ def wish_in(text: str, own: Sequence[Span], acts: Acts) -> tuple[Wish | None, li
             topics.append(text[slice(*sentences[n - 1])])
         else:
             previous = True
-    wish = Wish(topics=tuple(topics), previous=previous and not topics, everything=everything)
+    wish = Wish(topics=tuple(dict.fromkeys(topics)), previous=previous and not topics, everything=everything)
     return (wish if spans else None), sorted(set(spans))
 
 
@@ -134,10 +135,8 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
     return np.column_stack([*columns, is_sibling, has_number, is_an_attribute, *extremes]).astype(np.float32)
 
 
-def _is_wish(sentence: str, acts: Acts) -> bool:
-    return acts.chance_by_words(sentence, *_FORGETS) >= _SOUNDS_LIKE_ONE and acts.does(
-        sentence, *_FORGETS, least=_IS_WISH
-    )
+def _is_wish(sentence: str, acts: Acts, least: float) -> bool:
+    return acts.chance_by_words(sentence, *_FORGETS) >= _SOUNDS_LIKE_ONE and acts.does(sentence, *_FORGETS, least=least)
 
 
 def _has_other_owner(sentence: str, topic: str) -> bool:
