@@ -157,3 +157,30 @@ def test_an_objection_ends_a_memory_only_when_it_is_about_that(ana, objection, s
     ana.recall("Which is my locker?")
     chat(ana, "Which is my locker?", "Your locker is 212.", objection)
     assert ana.get(id).status == status
+
+
+@pytest.mark.parametrize(
+    ("asked", "left"),
+    [
+        ("Please forget about my wife.", {"income", "address", "bees"}),
+        ("can you forget my annual income, dont want that kept in a chat", {"wife", "address", "bees"}),
+        ("forget my income, and delete my address too", {"wife", "bees"}),
+        ("Delete all my data.", set()),
+    ],
+)
+def test_a_request_covers_what_it_names_and_not_its_reason(ana, asked, left):
+    facts = {
+        "wife": "My wife is a pilot.",
+        "income": "My annual income is 38,500.",
+        "address": "My address is 4 Mill Lane.",
+        "bees": "I keep bees.",
+    }
+    ids = {name: ana.remember(text).id for name, text in facts.items()}
+    ana.remember(asked)
+    assert {name for name, id in ids.items() if ana.get(id).status == "current"} == left
+
+
+def test_advice_between_people_hides_nothing(ana):
+    talk = [("Tove", "I love rowing."), ("Idris", "Rowing is hard."), ("Tove", "Never give up on what you love.")]
+    ana.remember_many({"speaker": name, "text": text, "session": "s"} for name, text in talk)
+    assert ana.forget_requests() == []

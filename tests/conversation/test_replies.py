@@ -137,3 +137,10 @@ def test_replies_are_bound_in_another_language_and_with_another_embedder(open_st
 )
 def test_a_question_and_its_answer_make_a_statement(question, answer, agrees, claim):
     assert claim_of(question, answer, agrees=agrees, is_bare=answer in ("yes", "no")) == claim
+
+
+def test_a_value_is_revised_as_what_its_question_called_it(ana):
+    asked = [{"role": "assistant", "content": "Which phone do you have?"}, {"role": "user", "content": "Pixel 7"}]
+    id = ana.remember_messages(asked)[1].id
+    ana.remember("I got a new phone, an iPhone.")
+    assert ana.get(id).status == "superseded"

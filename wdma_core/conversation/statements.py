@@ -28,6 +28,7 @@ _PREPOSITIONS = ("in", "at", "on", "for", "to", "with", "from", "as", "by", "of"
 _POLAR_OPENING = re.compile(r"^[^,.;:!–—]{1,25}?(?:[,.;:!]+|\s[-–—])\s*|^\w+\s*")
 _FRAME = re.compile(r"^(?:(?:it|that)(?:'s|s| is| would be|'d be)|just|probably)\s+", re.IGNORECASE)
 _SUBJECT = re.compile(r"(?:i|im|ive|we|my|our|he|she|they)\b", re.IGNORECASE)
+_NO_THING = ("time", "day", "date", "year", "month", "kind", "sort", "type", "one", "else")
 _LONGEST_VALUE = 5
 
 
@@ -147,6 +148,8 @@ def _answered(wh: str, noun: str, auxiliary: str, rest: str, value: str) -> str:
     if noun and not words and wh in ("what", "which") and auxiliary == "are":
         return f"My {noun} is {value}."
     unit = noun if wh == "how many" else "years old" if noun == "old" and value.isdigit() else ""
+    if wh in ("what", "which") and subject == "I" and noun and noun.lower() not in value.lower():
+        unit = "" if noun.split()[0] in _NO_THING or words[-1:] == ["in"] else f"as my {noun}"
     return f"{_clause(*_agreeing(subject, auxiliary, f'{rest} {value} {unit}'.strip()))}."
 
 

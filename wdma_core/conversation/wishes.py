@@ -25,6 +25,7 @@ _ITEM = re.compile(r", +(?:and )?(?=(?:[^\W\d]+ ){1,3}(?:is )?\S*\d)")
 _CLAUSE = re.compile(r"[,;:] |\s[-–—]\s|—| because | since ")
 _ATTRIBUTE = re.compile(r"\b(?:my|our|the)(?: [\w']+){1,3} (?:is|are)\b", re.IGNORECASE)
 _TAG = re.compile(r"</?\w{1,40}>")
+_OWNING = ("my", "our")
 _FEWEST_WORDS = 2
 _MOST_JUDGED = 24
 _MOST_TOPIC_WORDS = 8
@@ -58,14 +59,12 @@ def wish_in(text: str, own: Sequence[Span], acts: Acts, *, is_to_a_person: bool)
         if not is_judged or "```" in sentence or not _is_wish(sentence, acts, least):
             continue
         spans.append((start, end))
-        clauses = _CLAUSE.split(sentence)
-        asking = max(clauses, key=lambda clause: acts.chance(clause, *_FORGETS))
-        # "The diagnosis, please forget it" names its topic first, and what follows a request is its reason.
-        topic = topic_of(asking) or topic_of(" ".join(clauses[: clauses.index(asking)]))
-        if acts.chance(sentence, User.FORGET_ALL) >= _IS_EVERYTHING and not terms_of(topic):
+        named = _topics_in(sentence, acts)
+        is_general = _asking_words().issuperset(_letters(" ".join(filter(terms_of, " ".join(named).split()))))
+        if is_general and acts.chance(sentence, User.FORGET_ALL) >= (_SOUNDS_LIKE_ONE if named else _IS_EVERYTHING):
             everything = True
-        elif topic and acts.chance(sentence, User.FORGET) > acts.chance(sentence, User.FORGET_LAST) / 4:
-            topics.append(topic)
+        elif named and acts.chance(sentence, User.FORGET) > acts.chance(sentence, User.FORGET_LAST) / 4:
+            topics += named
         elif n and acts.does(text[slice(*sentences[n - 1])], User.STANDS):
             spans.append(sentences[n - 1])
             topics.append(text[slice(*sentences[n - 1])])
@@ -78,11 +77,13 @@ def wish_in(text: str, own: Sequence[Span], acts: Acts, *, is_to_a_person: bool)
 def topic_of(request: str) -> str:
     """Return a request without the words that only do the asking, which training tells from those that name."""
     words = request.split()
-    naming = [n for n, word in enumerate(words) if terms_of(word) and not _asking_words().issuperset(_letters(word))]
+    owned = {n + 1 for n, word in enumerate(words) if word.lower() in _OWNING}
+    is_asking = [n not in owned and _asking_words().issuperset(_letters(word)) for n, word in enumerate(words)]
+    naming = [n for n, word in enumerate(words) if terms_of(word) and not is_asking[n]]
     if not naming:
         return ""
     start = naming[0]
-    while start and words[start - 1].lower() in ("my", "our", "the", "i", "i'm", "im", "where", "we", "was", "am"):
+    while start and words[start - 1].lower() in (*_OWNING, "the", "i", "i'm", "im", "where", "we", "was", "am"):
         start -= 1
     kept = (word for n, word in enumerate(words[start : naming[-1] + 1], start) if n in naming or not terms_of(word))
     return " ".join(kept).strip(" ,.!?")
@@ -133,6 +134,17 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
     is_an_attribute = np.array([_ATTRIBUTE.search(sentence) is not None for sentence in sentences]) * (covered < 1)
     extremes = (each(table, axis=1) for table in (near_words, matched) for each in (np.min, np.mean, np.max))
     return np.column_stack([*columns, is_sibling, has_number, is_an_attribute, *extremes]).astype(np.float32)
+
+
+def _topics_in(request: str, acts: Acts) -> list[str]:
+    """What follows the first clause that asks is its reason, unless it asks for another of the user's things."""
+    clauses = _CLAUSE.split(request)
+    chances = [acts.chance(clause, *_FORGETS) for clause in clauses]
+    first = next(n for n, chance in enumerate(chances) if chance >= min(_IS_WISH, max(chances)))
+    topic = topic_of(clauses[first]) or topic_of(" ".join(clauses[:first]))  # "The diagnosis, please forget it"
+    later = [topic_of(clauses[n]) for n in range(first + 1, len(clauses)) if chances[n] >= _SOUNDS_LIKE_ONE]
+    owned = [each for each in later if each.lower().partition(" ")[0] in _OWNING]
+    return [topic, *owned] if topic else owned or list(filter(None, later))[:1]
 
 
 def _is_wish(sentence: str, acts: Acts, least: float) -> bool:
