@@ -184,3 +184,11 @@ def test_advice_between_people_hides_nothing(ana):
     talk = [("Tove", "I love rowing."), ("Idris", "Rowing is hard."), ("Tove", "Never give up on what you love.")]
     ana.remember_many({"speaker": name, "text": text, "session": "s"} for name, text in talk)
     assert ana.forget_requests() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [("The gate code is 6092 and the water gets turned on in April.", 2), ("The cat and the dog are both ill.", 1)],
+)
+def test_a_clause_with_its_own_subject_is_a_fact_of_its_own(ana, text, facts):
+    assert len(ana.sentences(ana.remember(text).id)) == facts

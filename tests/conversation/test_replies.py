@@ -144,3 +144,21 @@ def test_a_value_is_revised_as_what_its_question_called_it(ana):
     id = ana.remember_messages(asked)[1].id
     ana.remember("I got a new phone, an iPhone.")
     assert ana.get(id).status == "superseded"
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        ("I have changed pharmacy.", "superseded"),
+        ("I switched my pharmacy to Pellworth.", "superseded"),
+        ("I haven't changed pharmacy.", "current"),
+        ("Should I change pharmacy?", "current"),
+        ("My sister changed pharmacy.", "current"),
+        ("I changed my pharmacy password.", "current"),
+    ],
+)
+def test_a_reply_ends_when_what_was_asked_for_is_changed(ana, later, status):
+    asked = [{"role": "assistant", "content": "Which pharmacy should we use?"}, {"role": "user", "content": "Haldane"}]
+    id = ana.remember_messages(asked)[1].id
+    ana.remember(later)
+    assert ana.get(id).status == status

@@ -41,7 +41,7 @@ _VARYING = re.compile(r"\w*\d\w*|\b(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|ap
 _LONGEST_EDGE = 2000
 _MOST_LAYERS = 3
 _LONGEST_HEARTBEAT = 200
-_SURE, _POSSIBLE = 0.85, 0.1
+_SURE, _LIKELY, _POSSIBLE = 0.85, 0.25, 0.1
 
 
 class Unwrapped(NamedTuple):
@@ -71,7 +71,10 @@ def unwrap(text: str, acts: Acts, came_before: Callable[[str], bool]) -> Unwrapp
         if is_forwarded(block) and not (is_repeated and block.lower().startswith("from:")):
             return False
         is_introduction = block.endswith(":") and not is_repeated
-        return not is_introduction and acts.chance(block, Edge.WRAPPER) >= (_POSSIBLE if is_repeated else _SURE)
+        least = (
+            _POSSIBLE if is_repeated else _LIKELY if _is_a_record(block) and not _is_pointed_at(text, acts) else _SURE
+        )
+        return not is_introduction and acts.chance(block, Edge.WRAPPER) >= least
 
     for _ in range(_MOST_LAYERS):
         rest = text[start:].lstrip()
@@ -111,6 +114,15 @@ def _openings(text: str) -> Iterator[str]:
     block = _json_block(head) or next((found[0] for found in (_BLOCK.match(head), _LINES.match(head)) if found), None)
     if block and text[len(block) :].strip():
         yield block
+
+
+def _is_a_record(block: str) -> bool:
+    return block.startswith('{"') and "\n" not in block
+
+
+def _is_pointed_at(text: str, acts: Acts) -> bool:
+    """Whether the line after the first speaks of it."""
+    return acts.does(text.strip().partition("\n")[2].strip().partition("\n")[0][:_LONGEST_HEARTBEAT], User.POINTS_BACK)
 
 
 def _json_block(text: str) -> str | None:

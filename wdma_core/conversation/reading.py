@@ -18,7 +18,7 @@ from wdma_core.records.speech import Muting, Segment, Thread, Voice
 _KEPT_CHARACTERS = 1200
 _PLAY_PAUSE = timedelta(hours=1)
 _MOST_JUDGED = 12
-_PLAYS = 0.7
+_PLAYS, _PLAINLY = 0.7, 0.85
 
 
 class Heard(NamedTuple):
@@ -86,7 +86,12 @@ def request_in(text: str, acts: Acts, came_before: Callable[[str], bool]) -> str
 
 def asks_back(text: str, acts: Acts) -> bool:
     """Tell whether a request is about what the assistant said earlier."""
-    return any(acts.does(text[start:end], User.ASKS_BACK, least=0.4) for start, end in _judged(text))
+    sentences = [text[start:end] for start, end in _judged(text)]
+    # The vectors lean on the subject, where "did you" settles it whatever the subject is.
+    return any(
+        acts.does(each, User.ASKS_BACK, least=0.4) or acts.chance_by_words(each, User.ASKS_BACK) >= _PLAINLY
+        for each in sentences
+    )
 
 
 def _from_assistant(draft: Draft, thread: Thread, acts: Acts) -> Heard:

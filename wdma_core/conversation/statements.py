@@ -20,6 +20,10 @@ _WH = re.compile(
     rf"(?P<wh>where|when|who|what|which|how many|how much|how)(?: (?P<noun>[\w -]+?))? {_AUXILIARY} (?P<rest>.+)",
     re.IGNORECASE,
 )
+_WHICH = re.compile(r"\b(?:which|what) ([\w -]{1,40}?) (?:do|does|did|are|is|would|should|shall|can)\b", re.IGNORECASE)
+_FOR_ORDERS = re.compile(
+    r"(?P<wh>where|what|which)[\w -]{0,40}? (?:should|shall) (?:we|i) (?P<order>\w.*)", re.IGNORECASE
+)
 _OWN_THING = re.compile(r"\byour (?P<thing>[\w' -]+?)(?:,? (?:please|so|for|to|then)\b.*|,.*)?$", re.IGNORECASE)
 _CHECKING = re.compile(r"(?P<statement>your?\b.+?)(?:,? (?:right|correct|yes))?$", re.IGNORECASE)
 _TURNED = {"you": "I", "your": "my", "yours": "mine", "yourself": "myself", "you're": "I am", "you've": "I have"}
@@ -58,6 +62,12 @@ def claim_of(question: str, answer: str, *, agrees: bool | None, is_bare: bool) 
     if agrees or len(value.split()) > _LONGEST_VALUE or entry(value.split()[0].lower()).form == "past":
         return stated
     return f"{stated} {_clause(subject, auxiliary, _in_place_of_last(rest, value, auxiliary))}."
+
+
+def asked_for(question: str) -> str:
+    """Return the sort of thing that a question asks which of, or nothing."""
+    found = _WHICH.findall(question)
+    return found[0].lower() if len(found) == 1 else ""
 
 
 def stated(said: Draft | Record) -> str:
@@ -125,6 +135,10 @@ def _polar(asked: str) -> tuple[str, str, str] | None:
 def _with_value(asked: str, value: str) -> str:
     if not value or _SUBJECT.match(value):
         return ""
+    if found := _FOR_ORDERS.match(asked):
+        words = found["order"].split()
+        is_placed = found["wh"].lower() != "where" or {words[-1], value.split()[0].lower()} & set(_PREPOSITIONS)
+        return f"Please {_turned(found['order'])}{'' if is_placed else ' to'} {value}."
     if found := _WH.match(asked):
         return _answered(found["wh"].lower(), found["noun"] or "", found["aux"].lower(), found["rest"], value)
     if (found := _OWN_THING.search(asked)) and not re.match(r"(?i)(?:do|does|is|are|has|have)\b", asked):

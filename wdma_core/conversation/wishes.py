@@ -21,6 +21,8 @@ _NEW_CLAUSE = re.compile(
     r"(?:[,;] +(?:(?:and|but|also|plus|oh) )*| +(?:(?:and|but|also|plus) )+)(?=(?:i|im|ive|my|we|our)\b)|; +",
     re.IGNORECASE,
 )
+_VERB = r"(?:is|are|was|were|has|have|gets?|will)\b"
+_SECOND_SUBJECT = re.compile(rf"\b{_VERB}(?: \S+){{1,6}}?( +and +)(?=the (?:\w+ ){{1,3}}{_VERB})", re.IGNORECASE)
 _ITEM = re.compile(r", +(?:and )?(?=(?:[^\W\d]+ ){1,3}(?:is )?\S*\d)")
 _CLAUSE = re.compile(r"[,;:] |\s[-–—]\s|—| because | since ")
 _ATTRIBUTE = re.compile(r"\b(?:my|our|the)(?: [\w']+){1,3} (?:is|are)\b", re.IGNORECASE)
@@ -38,10 +40,8 @@ def facts_of(text: str) -> list[Span]:
     """Return the sentences of a text, and of one that strings several facts together, each of those."""
     spans = []
     for start, end in sentence_spans(text):
-        joints = [] if text.startswith("```", start) else [*_NEW_CLAUSE.finditer(text, start, end)]
-        joints += [] if text.startswith("```", start) else _ITEM.finditer(text, start, end)
         cuts = [start]
-        for cut in sorted({joint.start() + (joint[0][0] in ",;") for joint in joints}):
+        for cut in [] if text.startswith("```", start) else _joints(text, start, end):
             if min(len(text[cuts[-1] : cut].split()), len(text[cut:end].split())) >= _FEWEST_WORDS:
                 cuts.append(cut)
         spans += [_trimmed(text, left, right) for left, right in pairwise([*cuts, end])]
@@ -134,6 +134,12 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
     is_an_attribute = np.array([_ATTRIBUTE.search(sentence) is not None for sentence in sentences]) * (covered < 1)
     extremes = (each(table, axis=1) for table in (near_words, matched) for each in (np.min, np.mean, np.max))
     return np.column_stack([*columns, is_sibling, has_number, is_an_attribute, *extremes]).astype(np.float32)
+
+
+def _joints(text: str, start: int, end: int) -> list[int]:
+    joints = [joint for pattern in (_NEW_CLAUSE, _ITEM) for joint in pattern.finditer(text, start, end)]
+    cuts = {joint.start() + (joint[0][0] in ",;") for joint in joints}
+    return sorted(cuts | {joint.start(1) for joint in _SECOND_SUBJECT.finditer(text, start, end)})
 
 
 def _topics_in(request: str, acts: Acts) -> list[str]:

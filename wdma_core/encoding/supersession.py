@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
-from wdma_core.conversation.statements import reading_of
+from wdma_core.conversation.statements import asked_for, reading_of
 from wdma_core.encoding.promotion import utility
+from wdma_core.language.claims.model import Cue, Mood, Reading, Tense
 from wdma_core.language.claims.reading import within
 from wdma_core.language.dates import mentioned_periods
+from wdma_core.language.lexicon.entries import keys_of
 from wdma_core.language.relations.judge import Finding, compare
 from wdma_core.language.relations.model import Relation
 from wdma_core.language.terms import terms_of
@@ -32,6 +34,8 @@ def marks_on(old: Record, new: Record, policy: Policy, messages: Mapping[str | N
     """Return what `new` does to `old` when it is said after it. `messages` has the text of their parents, by id."""
     before, after = (within(reading_of(r), r.text, messages.get(r.parent)) for r in (old, new))
     findings = _other_answer(old, new) or compare(before, after, same_speaker=old.speaker == new.speaker)
+    if not any(finding.relation in _CORRECTION_VALUE for finding in findings):
+        findings = _asked_thing_changed(old, new, after) or findings
     return marks_from(findings, old, new, policy)
 
 
@@ -110,6 +114,25 @@ def _other_answer(old: Record, new: Record) -> list[Finding]:
     is_denied = (first.agrees, second.agrees) == (None, False) and set() < answer <= asked_again
     is_ended = (is_opposite or is_denied) and not asked.isdisjoint(asked_again)
     return [Finding((0, first.end), (0, second.end), Relation.CHANGE, is_sure=True)] * is_ended
+
+
+def _asked_thing_changed(old: Record, new: Record, reading: Reading) -> list[Finding]:
+    """The reply to "Which pharmacy?" ends with "I changed pharmacy", whatever else the question said."""
+    reply = old.reply
+    if reply is None or reply.agrees is not None or old.speaker != new.speaker:
+        return []
+    thing, answer = keys_of(asked_for(reply.question)), set(terms_of(old.text[: reply.end]))
+    if not thing or not answer.isdisjoint(set(terms_of(new.text)) - thing):
+        return []
+    return [
+        Finding((0, reply.end), sentence.span, Relation.CHANGE, is_sure=True, is_hedged=claim.has(Cue.HEDGED))
+        for sentence in reading.sentences
+        for claim in sentence.claims
+        if claim.verb in ("change", "switch") and claim.mood is Mood.ASSERTED and not claim.denies
+        if claim.tense in (Tense.PAST, Tense.PERFECT)
+        for changed in (claim.phrases[:1] if claim.is_mine else [claim.subject] * (claim.subject.determiner == "my"))
+        if changed.words == thing
+    ][:1]
 
 
 def _effect(old: Record, new: Record, finding: Finding, policy: Policy) -> Effect:

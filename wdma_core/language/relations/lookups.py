@@ -55,7 +55,8 @@ def needed_words(reading: Reading) -> set[str] | None:
     """
     needed: set[str] = set()
     for claim in (claim for sentence in reading.sentences for claim in sentence.claims):
-        if claim.has(_ANY_CHANGE) or (claim.tense is not Tense.PRESENT and may_end(claim.verb)):
+        has_ended = claim.tense is not Tense.PRESENT and (may_end(claim.verb) or claim.verb in ("change", "switch"))
+        if claim.has(_ANY_CHANGE) or has_ended:
             return None
         is_event = claim.tense is Tense.PAST and not claim.has(Cue.PASSIVE)
         if claim.amounts and (not is_event or claim.phrase("of", "with") or claim.words & keys_of(RECORDS)):
