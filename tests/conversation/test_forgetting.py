@@ -192,3 +192,20 @@ def test_advice_between_people_hides_nothing(ana):
 )
 def test_a_clause_with_its_own_subject_is_a_fact_of_its_own(ana, text, facts):
     assert len(ana.sentences(ana.remember(text).id)) == facts
+
+
+@pytest.mark.parametrize(
+    ("talk", "asked", "gone"),
+    [
+        (["My salary is 61,500.", "At 61,500 you have room to ask. Bring a list."], "my salary", "61,500"),
+        (
+            ["My client is Vantrell.", "Work for Vantrell sounds fun. Where shall we start?", "Charts."],
+            "my client",
+            "Vantrell",
+        ),
+    ],
+)
+def test_an_echo_goes_from_the_answer_and_from_a_question(ana, talk, asked, gone):
+    chat(ana, *talk)
+    ana.remember(f"Please forget {asked}.")
+    assert gone not in ana.recall(f"What did you say about {asked}, the list and the charts?").text

@@ -149,3 +149,9 @@ memory = wdma_core.MemoryStore.open(sys.argv[1]).memory("ana")
 memory.remember("My exam is tomorrow.", at="2025-12-29T01:41")
 print(memory.recall("When is my exam?").text)"""
     assert "2025-12-28:\n[tomorrow = 2025-12-29]" in python("-c", script, tmp_path).stdout
+
+
+def test_among_named_speakers_an_unusual_name_is_one_too(memory):
+    memory.remember("Priya: My laptop is old.")
+    memory.remember("Col: My laptop is a MacBook.")
+    assert "\nCol: My laptop is a MacBook." in memory.recall("Which laptop does Col have?").text

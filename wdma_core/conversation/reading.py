@@ -18,6 +18,7 @@ from wdma_core.records.speech import Muting, Segment, Thread, Voice
 _KEPT_CHARACTERS = 1200
 _PLAY_PAUSE = timedelta(hours=1)
 _MOST_JUDGED = 12
+_NAMED = "a speaker's name"
 _PLAYS, _PLAINLY = 0.7, 0.85
 
 
@@ -41,7 +42,8 @@ def hear(draft: Draft, thread: Thread, acts: Acts, came_before: Callable[[str], 
     content = packaging.unwrap(draft.text, acts, came_before)
     if packaging.is_heartbeat(content, acts) and not (draft.key or draft.replaces or draft.pinned):
         return Heard(Reason.NO_CONTENT, thread.but(next_answer=Reason.NO_CONTENT))
-    draft = _with_speakers(replace(draft, text=content.text, wrapping=content.wrapping), acts)
+    draft = _with_speakers(replace(draft, text=content.text, wrapping=content.wrapping), acts, came_before)
+    edges = (*content.edges, _NAMED) if draft.segments or draft.text != content.text else content.edges
     draft, in_character = _with_voices(draft, thread, acts)
     if len(draft.segments) == 1:
         draft = replace(draft, speech=draft.speech.but(voice=draft.segments[0].voice))
@@ -53,7 +55,7 @@ def hear(draft: Draft, thread: Thread, acts: Acts, came_before: Callable[[str], 
         after = after.but(answered=draft.reply.question.partition(" … ")[0])
     else:
         after = passed(after.but(answered=""), draft)
-    return Heard(draft, after, content.edges)
+    return Heard(draft, after, edges)
 
 
 def passed(thread: Thread, draft: Draft) -> Thread:
@@ -80,7 +82,7 @@ def request_in(text: str, acts: Acts, came_before: Callable[[str], bool]) -> str
     content = packaging.unwrap(packaging.without_binary(text), acts, came_before)
     if packaging.is_heartbeat(content, acts):
         return ""
-    named = voices.speakers(content.text, None, acts)
+    named = voices.speakers(content.text, None, acts, is_usual=came_before(_NAMED))
     return content.text[named[0].span[0] :] if named else content.text
 
 
@@ -105,8 +107,8 @@ def _from_assistant(draft: Draft, thread: Thread, acts: Acts) -> Heard:
     return Heard(replace(draft, speech=draft.speech.but(muted=muted)), passed(after, draft))
 
 
-def _with_speakers(draft: Draft, acts: Acts) -> Draft:
-    segments = voices.speakers(draft.text, draft.speaker, acts)
+def _with_speakers(draft: Draft, acts: Acts, came_before: Callable[[str], bool]) -> Draft:
+    segments = voices.speakers(draft.text, draft.speaker, acts, is_usual=came_before(_NAMED))
     if len(segments) != 1:
         return replace(draft, segments=tuple(segments))
     start, (before, after) = segments[0].span[0], draft.wrapping
@@ -124,6 +126,7 @@ def _with_voices(draft: Draft, thread: Thread, acts: Acts) -> tuple[Draft, bool]
     if any(acts.does(each, User.PLAYS, least=_PLAYS) for each in opening):
         return replace(draft, segments=(Segment((0, len(text)), Voice.INVENTED),)), True
     is_invited = replies.invites_a_paste(thread, acts) and not replies.is_bare(text, acts)
+    is_invited = is_invited and not any(acts.does(first, User.YES, User.NO) for first in opening[:1])
     return replace(draft, segments=draft.segments or tuple(voices.voices(text, acts, is_invited=is_invited))), False
 
 

@@ -32,7 +32,7 @@ _FIRST_JUDGED, _LAST_JUDGED, _MOST_PREFIXES = 6, 2, 200
 _FEWEST_WORDS = 3
 # The chance from which a sentence introduces another's text, with and without a colon, quotes or a new line after it.
 _SET_OFF, _RUN_ON = 0.4, 0.75
-_IS_PERSON, _IS_AGENT = 0.6, 0.8
+_IS_PERSON, _MAY_BE_PERSON, _IS_AGENT = 0.6, 0.1, 0.8
 
 
 def is_agents_name(name: str, acts: Acts) -> bool:
@@ -45,8 +45,11 @@ def is_forwarded(text: str) -> bool:
     return _FORWARDED.match(text) is not None
 
 
-def speakers(text: str, known: str | None, acts: Acts) -> list[Segment]:
-    """Cut a text that opens with a speaker's name into each speaker's words, without the names."""
+def speakers(text: str, known: str | None, acts: Acts, *, is_usual: bool) -> list[Segment]:
+    """Cut a text that opens with a speaker's name into each speaker's words, without the names.
+
+    `is_usual` tells that the message before opened with a name too.
+    """
     if not _PREFIX.match(text):
         return []
     code = [found.span() for found in _CODE.finditer(text)]
@@ -54,7 +57,8 @@ def speakers(text: str, known: str | None, acts: Acts) -> list[Segment]:
         (found, name)
         for found, _ in zip(_PREFIX.finditer(text), range(_MOST_PREFIXES), strict=False)
         if not _within(found.start(), code)
-        if (name := found[1] or found[2] or found[3]) == known or (not known and _is_person(name, acts))
+        for name, least in [(found[1] or found[2] or found[3], _MAY_BE_PERSON if is_usual else _IS_PERSON)]
+        if name == known or (not known and acts.chance(name, Name.PERSON) >= least)
     ]
     if not prefixes or prefixes[0][0].start():
         return []
@@ -84,10 +88,6 @@ def without_quotations(text: str) -> str:
         return " " * len(found[0]) if _FIRST_PERSON.search(found[0]) and " " in found[0] else found[0]
 
     return _QUOTATION.sub(blanked, text)
-
-
-def _is_person(name: str, acts: Acts) -> bool:
-    return acts.chance(name, Name.PERSON) >= _IS_PERSON
 
 
 def _marked(text: str, code: Sequence[Span]) -> Iterator[Segment]:

@@ -22,7 +22,7 @@ def query_of(work: Work, asked: str, as_of: datetime | None) -> Query | None:
     """Read and embed a question. There is none in a heartbeat."""
     now, identity = local(as_of or work.now, work.zone), work.runtime.identity
     embeddings = Embeddings(work.runtime)
-    text = reading.request_in(asked, embeddings.acts, partial(conversing.came_before, work.state.edges, work))
+    text = reading.request_in(asked, embeddings.acts, partial(conversing.came_before, work))
     if not text.strip():
         return None
     named = tuple((period.start, period.end) for period in mentioned_periods(text, now)[:_MOST_PERIODS])

@@ -34,9 +34,9 @@ class Turn(NamedTuple):
     """What became of it, if that is settled already."""
 
 
-def came_before(edges: Sequence[str], work: Work, form: str) -> bool:
+def came_before(work: Work, form: str) -> bool:
     """Tell whether a block of some form is among the edges of the user's previous message."""
-    return _digest(work, form) in edges
+    return _digest(work, form) in work.state.edges
 
 
 class Listener:
@@ -47,7 +47,9 @@ class Listener:
         self._stored: dict[str | None, Thread] = {}
         self._threads: dict[str | None, Thread] = {}
         self._changed: set[str | None] = set()
+        # Digested only in `save`, since a new owner has no salt before their first write.
         self._edges: tuple[str, ...] | None = None
+        self._latest: dict[str | None, Draft] = {}
 
     def hear(self, drafts: Sequence[Draft], acts: Acts) -> list[Turn]:
         """Read drafts in order. The models run outside any transaction."""
@@ -64,13 +66,17 @@ class Listener:
     def save(self, work: Work, outcomes: Sequence[Written]) -> None:
         """Store where the conversations of a chunk now stand."""
         self._threads = {key: each.but(said=self.resolved(each.said, outcomes)) for key, each in self._threads.items()}
+        for session, said in self._latest.items():
+            self._threads[session] = self._threads[session].but(tip=_digest(work, said.source, said.text))
         for session in self._changed:
             if work.has_consent(session, None):
                 work.tx.name_owner(work.scope.owner)
                 work.tx.documents.put(THREADS, _key(work, session), self._threads[session], due=work.now + KEPT_IDLE)
                 work.schedule_upkeep(work.now + KEPT_IDLE)
         self._changed.clear()
-        work.state.edges = work.state.edges if self._edges is None else self._edges
+        self._latest.clear()
+        if self._edges is not None:
+            work.state.edges = tuple(_digest(work, form) for form in self._edges)
 
     def _looked_up(self, work: Work, drafts: Sequence[Draft], admitted: Sequence[Draft | Reason]) -> list[Turn]:
         """Settle what was fed before or may not be kept."""
@@ -93,20 +99,20 @@ class Listener:
     def _heard(self, work: Work, turn: Turn, position: int, acts: Acts) -> Turn:
         given, session = turn.given, turn.given.session
         thread = self._threads[session] if _is_in_a_thread(given) else Thread()
-        tip = _digest(work, given.source, given.text)
         is_spoken = given.source in (Source.USER, Source.ASSISTANT) and not given.is_aside
         if turn.outcome or isinstance(turn.heard, Reason):
             if turn.outcome and is_spoken and _is_in_a_thread(given):
-                self._pass(session, given, tip, turn.outcome)
+                self._pass(session, given, _digest(work, given.source, given.text), turn.outcome)
             return turn._replace(heard=turn.outcome[1] if turn.outcome else turn.heard)
-        edges = work.state.edges if self._edges is None else self._edges
-        heard, after, forms = rules.hear(turn.heard, thread, acts, partial(came_before, edges, work))
+        is_known = partial(came_before, work) if self._edges is None else self._edges.__contains__
+        heard, after, forms = rules.hear(turn.heard, thread, acts, is_known)
         heard = heard if isinstance(heard, Reason) or intake.has_content(heard) else Reason.NO_CONTENT
         if forms is not None:
-            self._edges = tuple(_digest(work, form) for form in forms)
+            self._edges = forms
             after = after.but(said=f"{_UNWRITTEN}{position}") if isinstance(heard, Draft) else after
         if is_spoken and _is_in_a_thread(given):
-            self._threads[session] = after.but(tip=tip, at=given.at)
+            self._threads[session] = after.but(at=given.at)
+            self._latest[session] = given
             self._changed.add(session)
         return turn._replace(heard=heard, after=thread.said)
 

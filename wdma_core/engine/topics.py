@@ -1,5 +1,6 @@
 """Find the sentences that are about a topic, wherever and however they were said."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -10,12 +11,14 @@ from wdma_core.engine.embeddings import Embeddings
 from wdma_core.engine.transactions import reading
 from wdma_core.engine.work import Access
 from wdma_core.language.terms import terms_of
+from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Span
 
 _CANDIDATES = 60
 _MOST_SEEDS = 3
+_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
 class Fact(NamedTuple):
@@ -50,9 +53,19 @@ def about(access: Access, topic: str, is_eligible: Callable[[Record], bool] = la
         chosen = _covered(topic, facts_in(records.values()), embeddings)
         seeds = [fact.text for fact in chosen[:_MOST_SEEDS]]
     rare = {term for fact in chosen for term in echoes.rare_terms(fact.record.sentence(fact.span))}
+    figures: dict[str, set[str]] = {}
+    for fact in chosen:
+        figures.setdefault(fact.record.root, set()).update(_FIGURE.findall(fact.record.sentence(fact.span)))
     with reading(access) as work:
         holders = {r.id: r for term in rare for r in neighbours.containing(work, (term,), 1.0) if work.can_read(r)}
+        answers = {id: neighbours.holding(work, keys.answers(id), _CANDIDATES) for id, own in figures.items() if own}
     echoing = [fact for fact in facts_in(filter(is_eligible, holders.values())) if _echoes(fact, rare)]
+    echoing += [  # in the answer to a fact, even a short figure is that fact's
+        fact
+        for id, parts in answers.items()
+        for fact in facts_in(filter(is_eligible, parts))
+        if not figures[id].isdisjoint(_FIGURE.findall(fact.text))
+    ]
     unique = {(fact.record.id, fact.span): fact for fact in (*chosen, *echoing)}
     return sorted(unique.values(), key=lambda fact: (fact.record.at, fact.record.seq, fact.span))
 
@@ -79,4 +92,5 @@ def _is_stated(fact: Fact) -> bool:
 def _echoes(fact: Fact, rare: set[str]) -> bool:
     """The user may name a person or a firm in another matter, but a number that they gave is the same number."""
     shared = rare.intersection(terms_of(fact.text))
-    return bool(shared) and (fact.record.form is not Form.BELIEF or not all(map(str.isalpha, shared)))
+    is_own = fact.record.form is Form.BELIEF and shared <= set(terms_of(fact.record.sentence(fact.span)))
+    return bool(shared) and not (is_own and all(map(str.isalpha, shared)))
