@@ -91,8 +91,7 @@ def asks_back(text: str, acts: Acts) -> bool:
     sentences = [text[start:end] for start, end in _judged(text)]
     # The vectors lean on the subject, where "did you" settles it whatever the subject is.
     return any(
-        acts.does(each, User.ASKS_BACK, least=0.4) or acts.chance_by_words(each, User.ASKS_BACK) >= _PLAINLY
-        for each in sentences
+        acts.does(each, User.ASKS_BACK) or acts.chance_by_words(each, User.ASKS_BACK) >= _PLAINLY for each in sentences
     )
 
 

@@ -146,7 +146,8 @@ def _topics_in(request: str, acts: Acts) -> list[str]:
     """What follows the first clause that asks is its reason, unless it asks for another of the user's things."""
     clauses = _CLAUSE.split(request)
     chances = [acts.chance(clause, *_FORGETS) for clause in clauses]
-    first = next(n for n, chance in enumerate(chances) if chance >= min(_IS_WISH, max(chances)))
+    naming = (n for n, clause in enumerate(clauses) if acts.chance(clause, User.FORGET) >= _IS_WISH)
+    first = next(naming, chances.index(max(chances)))
     topic = topic_of(clauses[first]) or topic_of(" ".join(clauses[:first]))  # "The diagnosis, please forget it"
     later = [topic_of(clauses[n]) for n in range(first + 1, len(clauses)) if chances[n] >= _SOUNDS_LIKE_ONE]
     owned = [each for each in later if each.lower().partition(" ")[0] in _OWNING]
