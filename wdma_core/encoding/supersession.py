@@ -11,6 +11,7 @@ from wdma_core.language.dates import mentioned_periods
 from wdma_core.language.lexicon.entries import keys_of
 from wdma_core.language.relations.judge import Finding, compare
 from wdma_core.language.relations.model import Relation
+from wdma_core.language.sentences import sentence_spans
 from wdma_core.language.terms import terms_of
 from wdma_core.policy import Policy
 from wdma_core.records.memory import Record
@@ -27,6 +28,7 @@ _CORRECTION_VALUE = {
     Relation.OTHER_FIGURE: 0.4,
 }
 _MARKS_PER_SENTENCE = 6
+_FEWEST_ASKED = 3  # terms. Fewer are shared by chance.
 _LONG_BEFORE = timedelta(days=3 * 365)
 
 
@@ -35,7 +37,7 @@ def marks_on(old: Record, new: Record, policy: Policy, messages: Mapping[str | N
     before, after = (within(reading_of(r), r.text, messages.get(r.parent)) for r in (old, new))
     findings = _other_answer(old, new) or compare(before, after, same_speaker=old.speaker == new.speaker)
     if not any(finding.relation in _CORRECTION_VALUE for finding in findings):
-        findings = _asked_thing_changed(old, new, after) or findings
+        findings = _asked_thing_changed(old, new, after) or _answered_anew(old, new, after) or findings
     return marks_from(findings, old, new, policy)
 
 
@@ -132,6 +134,24 @@ def _asked_thing_changed(old: Record, new: Record, reading: Reading) -> list[Fin
         if claim.tense in (Tense.PAST, Tense.PERFECT)
         for changed in (claim.phrases[:1] if claim.is_mine else [claim.subject] * (claim.subject.determiner == "my"))
         if changed.words == thing
+    ][:1]
+
+
+def _answered_anew(old: Record, new: Record, reading: Reading) -> list[Finding]:
+    """A sentence that has every word of a question, says "now" and leaves the reply out puts that reply in doubt."""
+    reply = old.reply
+    if reply is None or reply.agrees is not None or old.speaker != new.speaker:
+        return []
+    asked = set(terms_of(reply.question[slice(*sentence_spans(reply.question)[-1])]))
+    if len(asked) < _FEWEST_ASKED or not set(terms_of(new.text)).isdisjoint(
+        set(terms_of(old.text[: reply.end])) - asked
+    ):
+        return []
+    return [
+        Finding((0, reply.end), sentence.span, Relation.CHANGE, is_sure=False)
+        for sentence in reading.sentences
+        if asked < set(terms_of(new.sentence(sentence.span)))
+        if any(claim.is_state and claim.has(Cue.NOW | Cue.CHANGED) for claim in sentence.claims)
     ][:1]
 
 
