@@ -33,6 +33,7 @@ _MOST_JUDGED = 24
 _MOST_TOPIC_WORDS = 8
 # A false alarm hides a true fact, so the words must agree with the vectors.
 _IS_WISH, _AMONG_PEOPLE, _SOUNDS_LIKE_ONE, _IS_EVERYTHING = 0.7, 0.95, 0.3, 0.8
+_MAY_BE_ONE, _BEYOND_DOUBT = 0.1, 0.97
 _BESIDE_A_NAMED_ONE, _ON_TOPIC, _BEST_GUESS = 0.6, 0.45, 0.15
 
 
@@ -155,7 +156,9 @@ def _topics_in(request: str, acts: Acts) -> list[str]:
 
 
 def _is_wish(sentence: str, acts: Acts, least: float) -> bool:
-    return acts.chance_by_words(sentence, *_FORGETS) >= _SOUNDS_LIKE_ONE and acts.does(sentence, *_FORGETS, least=least)
+    by_words = acts.chance_by_words(sentence, *_FORGETS)
+    least = least if by_words >= _SOUNDS_LIKE_ONE else _BEYOND_DOUBT
+    return by_words >= _MAY_BE_ONE and acts.does(sentence, *_FORGETS, least=least)
 
 
 def _has_other_owner(sentence: str, topic: str) -> bool:
