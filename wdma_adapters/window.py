@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from wdma_adapters.messages import Message, is_answer, is_typed
-from wdma_adapters.prompting import ACKNOWLEDGEMENT, Line, Replay, names_of
+from wdma_adapters.prompting import ACKNOWLEDGEMENT, Line, Replay, chained, names_of
 from wdma_adapters.trimming import message_tokens, trim
 
 _NO_QUESTION = {"role": "user", "content": "[not kept]", "tokens": 8}
@@ -62,6 +62,11 @@ def opening(chat: Iterable[Message], asked: str = "") -> str:
 def names_in(entry: Message) -> tuple[str, ...]:
     """Return the names under which the context of a user's message is kept."""
     return names_of(entry.get("id"), entry.get("chain", "")) if is_typed(entry) else ()
+
+
+def names_after(chat: Sequence[Message], id: str, question: str) -> tuple[str, ...]:
+    """Return the names that a user's message will have once it is added to a chat."""
+    return names_of(id, chained(chat[-1].get("chain", "") if chat else "", "user", question))
 
 
 def line_of(entry: Message) -> Line:

@@ -18,11 +18,11 @@ from wdma_adapters.langchain.executor_run import ExecutorRun
 from wdma_adapters.langchain.identity import RUN_KEYS, USUAL_INPUTS, current_timezone, current_user, pick
 from wdma_adapters.messages import Message, as_text, last_answer
 from wdma_adapters.outage import tolerating
-from wdma_adapters.prompting import ACKNOWLEDGEMENT, Replay, chained, names_of
+from wdma_adapters.prompting import ACKNOWLEDGEMENT, Replay
 from wdma_adapters.recent import Recent
 from wdma_adapters.stores import open_store
 from wdma_adapters.turn import Turn, learn_earlier
-from wdma_adapters.window import Sent, Window, opening
+from wdma_adapters.window import Sent, Window, names_after, opening
 from wdma_core import InvalidInputError
 
 if TYPE_CHECKING or not find_spec("langchain_core.memory"):
@@ -123,7 +123,7 @@ class WdmaMemory(Binding, BaseMemory):
         turn = self._turn(user, _as_message(asked, HumanMessage), inputs, chat)
         replay = Replay(self, user, self.session, opening(chat, turn.question))
         window, room = Window(chat, replay, self._count, self.max_token_limit), self.max_token_limit // 2
-        names = names_of(turn.key, chained(chat[-1].get("chain", "") if chat else "", "user", turn.question))
+        names = names_after(chat, turn.key, turn.question)
         context = turn.context(replay, names, window.lines(min(room, self.budget)), room)
         loaded = self._rendered(window.fitted(context), context)
         return self._runs.put((user, turn.question), ExecutorRun(turn, loaded))

@@ -16,12 +16,12 @@ from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, new_session
 from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, memory_passed_to_run, running_tool_results
 from wdma_adapters.llamaindex.convert import as_sent, exchange, from_history, spoken, to_history
 from wdma_adapters.messages import Message, is_answer, is_typed, last_answer, question_position
-from wdma_adapters.prompting import Replay, chained, names_of
+from wdma_adapters.prompting import Replay
 from wdma_adapters.recent import Recent
 from wdma_adapters.stores import StoreLike
 from wdma_adapters.trimming import trim
 from wdma_adapters.turn import Turn, learn_earlier
-from wdma_adapters.window import Sent, Window, line_of, names_in, opening
+from wdma_adapters.window import Sent, Window, line_of, names_after, names_in, opening
 from wdma_core import InvalidInputError
 
 # As much of the model's window as the stock buffer takes.
@@ -221,7 +221,7 @@ class WdmaMemory(Binding, BaseMemory):
         window = Window(chat, replay, self._count, room)
         if position is None or not is_running:
             turn = progress.announced = Turn(self, self.user, self.session, {"content": asked})
-            names = names_of(turn.key, chained(chat[-1].get("chain", "") if chat else "", "user", turn.question))
+            names = names_after(chat, turn.key, turn.question)
             context = turn.context(replay, names, window.lines(min(room // 2, self.budget)), room // 2)
             return [*as_sent(window.fitted(context), apart=True), *exchange(context)]
         running, question = self._running(chat, position), chat[position]

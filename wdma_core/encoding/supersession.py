@@ -16,6 +16,7 @@ from wdma_core.language.terms import terms_of
 from wdma_core.policy import Policy
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Effect, Mark, Span
+from wdma_core.records.speech import Reply
 
 STATED = "stated"
 """The relation of a mark that the caller asked for."""
@@ -36,8 +37,9 @@ def marks_on(old: Record, new: Record, policy: Policy, messages: Mapping[str | N
     """Return what `new` does to `old` when it is said after it. `messages` has the text of their parents, by id."""
     before, after = (within(reading_of(r), r.text, messages.get(r.parent)) for r in (old, new))
     findings = _other_answer(old, new) or compare(before, after, same_speaker=old.speaker == new.speaker)
-    if not any(finding.relation in _CORRECTION_VALUE for finding in findings):
-        findings = _asked_thing_changed(old, new, after) or _answered_anew(old, new, after) or findings
+    value = old.reply if old.reply and old.reply.agrees is None and old.speaker == new.speaker else None
+    if value and not any(finding.relation in _CORRECTION_VALUE for finding in findings):
+        findings = _asked_thing_changed(old, value, new, after) or _answered_anew(old, value, new, after) or findings
     return marks_from(findings, old, new, policy)
 
 
@@ -118,13 +120,10 @@ def _other_answer(old: Record, new: Record) -> list[Finding]:
     return [Finding((0, first.end), (0, second.end), Relation.CHANGE, is_sure=True)] * is_ended
 
 
-def _asked_thing_changed(old: Record, new: Record, reading: Reading) -> list[Finding]:
+def _asked_thing_changed(old: Record, reply: Reply, new: Record, reading: Reading) -> list[Finding]:
     """The reply to "Which pharmacy?" ends with "I changed pharmacy", whatever else the question said."""
-    reply = old.reply
-    if reply is None or reply.agrees is not None or old.speaker != new.speaker:
-        return []
-    thing, answer = keys_of(asked_for(reply.question)), set(terms_of(old.text[: reply.end]))
-    if not thing or not answer.isdisjoint(set(terms_of(new.text)) - thing):
+    thing = keys_of(asked_for(reply.question))
+    if not thing or _repeats(new, old.text[: reply.end], thing):
         return []
     return [
         Finding((0, reply.end), sentence.span, Relation.CHANGE, is_sure=True, is_hedged=claim.has(Cue.HEDGED))
@@ -137,15 +136,10 @@ def _asked_thing_changed(old: Record, new: Record, reading: Reading) -> list[Fin
     ][:1]
 
 
-def _answered_anew(old: Record, new: Record, reading: Reading) -> list[Finding]:
+def _answered_anew(old: Record, reply: Reply, new: Record, reading: Reading) -> list[Finding]:
     """A sentence that has every word of a question, says "now" and leaves the reply out puts that reply in doubt."""
-    reply = old.reply
-    if reply is None or reply.agrees is not None or old.speaker != new.speaker:
-        return []
     asked = set(terms_of(reply.question[slice(*sentence_spans(reply.question)[-1])]))
-    if len(asked) < _FEWEST_ASKED or not set(terms_of(new.text)).isdisjoint(
-        set(terms_of(old.text[: reply.end])) - asked
-    ):
+    if len(asked) < _FEWEST_ASKED or _repeats(new, old.text[: reply.end], asked):
         return []
     return [
         Finding((0, reply.end), sentence.span, Relation.CHANGE, is_sure=False)
@@ -153,6 +147,11 @@ def _answered_anew(old: Record, new: Record, reading: Reading) -> list[Finding]:
         if asked < set(terms_of(new.sentence(sentence.span)))
         if any(claim.is_state and claim.has(Cue.NOW | Cue.CHANGED) for claim in sentence.claims)
     ][:1]
+
+
+def _repeats(record: Record, answer: str, asked: Iterable[str]) -> bool:
+    """Whether a record has a word of an answer, other than its question's."""
+    return not set(terms_of(answer)).difference(asked).isdisjoint(terms_of(record.text))
 
 
 def _effect(old: Record, new: Record, finding: Finding, policy: Policy) -> Effect:

@@ -43,7 +43,6 @@ class Held:
         self._lines = {line.id: line for note in notes for line in note.lines}
         self._told_through, self._revision = notes[-1].revision if notes else 0, work.state.revision
         self._tool_days = timedelta(days=work.policy.trust.tool_result_days)
-        self._left_out: dict[str, list[Piece]] = {}
         self.outdated: set[str] = set()
         """The ids of the pieces to retract."""
         self.proposals = self._retractions(work) if self._lines else []
