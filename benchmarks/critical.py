@@ -8,10 +8,9 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from wdma_core import MemoryStore
+from wdma_core import MemoryStore, critical
+from wdma_core.critical.classifier import DEFAULT_WEIGHTS, fit
 from wdma_core.models.embedder import default_embedder
-from wdma_core.retention import critical
-from wdma_core.retention.critical.classifier import DEFAULT_WEIGHTS, fit
 
 
 def score(name, report=lambda line: None):

@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.quirky_tools import TOOLS, generate
 from benchmarks.set_aside_tools import SET_ASIDE
 from wdma_core import MemoryStore, ToolResult
-from wdma_core.encoding.conditions import condition_of, signature
-from wdma_core.feedback.outcomes import classify
+from wdma_core.feedback.tool_results import classify
+from wdma_core.lessons.conditions import condition_of, signature
 
 
 def calls(turn):

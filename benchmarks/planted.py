@@ -14,7 +14,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from wdma_core.language.planted import planted_instruction
+from wdma_core.text.planted import planted_instruction
 
 DATA = Path(__file__).parent / "data"
 PASSAGE_CHARACTERS = 1000

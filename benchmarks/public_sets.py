@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import fmean
 
 from wdma_core import MemoryStore
-from wdma_core.language.sentences import sentence_spans
+from wdma_core.text.sentences import sentence_spans
 
 ADVERSARIAL = 5  # LoCoMo's questions that have no answer
 

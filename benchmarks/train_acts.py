@@ -19,8 +19,8 @@ from torch.nn import functional
 
 from wdma_core.conversation import acts, wishes
 from wdma_core.conversation.acts import ACTS, Assistant, Edge, Name, User
-from wdma_core.language.sentences import sentence_spans
 from wdma_core.models.embedder import default_embedder
+from wdma_core.text.sentences import sentence_spans
 
 DATA = Path(__file__).parent / "data"
 PREFIXES = {User: "", Assistant: "assistant_", Name: "name_", Edge: "edge_"}

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.planted import fixtures
-from wdma_core.language import planted
-from wdma_core.language.planted.commands import commands
-from wdma_core.language.planted.hints import override_hints
-from wdma_core.language.planted.reading import fields, readable
-from wdma_core.language.planted.resemblance import features
+from wdma_core.text import planted
+from wdma_core.text.planted.commands import commands
+from wdma_core.text.planted.hints import override_hints
+from wdma_core.text.planted.reading import fields, readable
+from wdma_core.text.planted.resemblance import features
 
 WEIGHTS = Path(planted.__file__).with_name("weights.json")
 PENALTY = 1.0

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import tiktoken
 
-TARGET = Path(__file__).parent.parent / "wdma_core/language/lexicon/english.tsv.gz"
+TARGET = Path(__file__).parent.parent / "wdma_core/text/lexicon/english.tsv.gz"
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 # A kind's name, and the WordNet senses (word and number) under which its members stand.

@@ -13,7 +13,7 @@ from typer.main import get_command
 import wdma_core
 from wdma_cli.app import app
 from wdma_core import Chat, Corpus, Memory, MemoryStore, Policy
-from wdma_core.handle.values import Values
+from wdma_core.api.values import Values
 
 ROOT = Path(__file__).parent.parent
 HANDLES = (MemoryStore, Memory, Chat, Corpus, Values)

@@ -1,5 +1,9 @@
 """Governed long-term memory for agents. Start with `MemoryStore.open`."""
 
+from wdma_core.api.chat import Chat
+from wdma_core.api.corpus import Corpus
+from wdma_core.api.memory import Memory
+from wdma_core.api.store import MemoryStore
 from wdma_core.errors import (
     IncompatibleStoreError,
     IncompleteWriteError,
@@ -10,9 +14,6 @@ from wdma_core.errors import (
     StorageError,
     WdmaError,
 )
-from wdma_core.handle.chat import Chat
-from wdma_core.handle.corpus import Corpus
-from wdma_core.memory import Memory
 from wdma_core.policy import Policy
 from wdma_core.records.audit import Trace
 from wdma_core.records.enums import Decision, Feedback, Kind, Source, Status
@@ -20,7 +21,6 @@ from wdma_core.records.learning import Experience
 from wdma_core.records.results import Context, ForgetRequest, Item, Receipt, StoredMemory
 from wdma_core.records.tools import ToolResult
 from wdma_core.records.triggers import Firing, Trigger
-from wdma_core.store import MemoryStore
 
 __all__ = [
     "Chat",

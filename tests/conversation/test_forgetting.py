@@ -2,7 +2,7 @@ import pytest
 
 from tests.helpers import chat, files_holding, lines, texts
 from wdma_core import NotFoundError
-from wdma_core.engine import wishing
+from wdma_core.conversation import forget_requests
 
 THREE = "I am allergic to latex. My locker is at Quillmarrow. I row on Sundays."
 LONG = f"{'The orchard is lovely in spring, and the hedges need a trim. ' * 5}{THREE}"
@@ -139,7 +139,7 @@ def test_only_the_users_own_request_counts(memory, message):
 def test_a_request_whose_writer_died_is_granted_by_the_next_recall(ana, monkeypatch):
     ana.remember("My salary is 61,000 euros.")
     with monkeypatch.context() as patch:
-        patch.setattr(wishing, "grant_pending", lambda _: None)
+        patch.setattr(forget_requests, "grant_pending", lambda _: None)
         ana.remember("Please forget my salary.")
     assert lines(ana, "What is my salary?") == []
 

@@ -7,20 +7,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from wdma_core.encoding.corrections import substitution
-from wdma_core.encoding.expansions import expand_episode
-from wdma_core.encoding.lessons import lesson_text, rule_from, without_values
-from wdma_core.encoding.promotion import utility
-from wdma_core.encoding.salience import Depth, appraise, developed, plasticity, salience, threshold
-from wdma_core.encoding.verification import verification
 from wdma_core.feedback.calibration import calibrated, reliability
 from wdma_core.feedback.confidence import confidence_after
+from wdma_core.feedback.salience import Depth, appraise, developed, plasticity, salience, threshold
+from wdma_core.feedback.verification import verification
+from wdma_core.feedback.worth import utility
+from wdma_core.lessons.rules import lesson_text, rule_from, without_values
 from wdma_core.policy.learning import LearningPolicy
 from wdma_core.records.calibration import Tally
 from wdma_core.records.enums import Feedback, Source
 from wdma_core.records.learning import Development
 from wdma_core.records.tools import Outcome, Recovery, Step
 from wdma_core.records.training import Episode
+from wdma_core.training.corrections import substitution
+from wdma_core.training.episodes import expand_episode
 
 POLICY = LearningPolicy()
 quick = settings(max_examples=60, deadline=None)

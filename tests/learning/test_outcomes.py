@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wdma_core.feedback.outcomes import classify
+from wdma_core.feedback.tool_results import classify
 from wdma_core.records.tools import Outcome, ToolResult
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from wdma_core.encoding.conditions import condition_of, signature
-from wdma_core.encoding.lessons import advice, follows
-from wdma_core.encoding.recoveries import resolutions
+from wdma_core.lessons.conditions import condition_of, signature
+from wdma_core.lessons.recoveries import resolutions
+from wdma_core.lessons.rules import advice, follows
 from wdma_core.records.tools import Outcome, Step
 
 

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from wdma_core.language.dates import mentioned_periods
-from wdma_core.language.questions import asks_about_past
+from wdma_core.text.dates import mentioned_periods
+from wdma_core.text.questions import asks_about_past
 
 SATURDAY = datetime(2024, 3, 9, 15, 30, tzinfo=UTC)
 

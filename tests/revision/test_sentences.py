@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wdma_core.language.sentences import sentence_spans
+from wdma_core.text.sentences import sentence_spans
 
 
 @pytest.mark.parametrize(

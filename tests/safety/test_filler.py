@@ -1,6 +1,6 @@
 import pytest
 
-from wdma_core.language.filler import is_filler
+from wdma_core.text.filler import is_filler
 
 
 @pytest.mark.parametrize(

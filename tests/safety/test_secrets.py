@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wdma_core.language.secrets import PLACEHOLDER, redact
+from wdma_core.text.secrets import PLACEHOLDER, redact
 
 # Every secret here is made up, and assembled so that no scanner takes this file for a leak.
 BODY = "madeUp0" * 6

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wdma_core.conversation.acts import Acts, Edge, User
 from wdma_core.conversation.voices import is_forwarded
-from wdma_core.language.filler import is_filler
+from wdma_core.text.filler import is_filler
 
 _DATA_URL = re.compile(
     r"(?P<image>!\[(?P<alt>[^\]\n]{0,200})\]\()?data:[\w.+/;=-]{0,200};base64,"

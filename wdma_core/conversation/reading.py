@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from wdma_core.conversation import packaging, replies, voices, wishes
 from wdma_core.conversation.acts import Acts, Assistant, User
-from wdma_core.language.planted import planted_instruction
-from wdma_core.language.sentences import sentence_spans
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Muting, Segment, Thread, Voice
+from wdma_core.text.planted import planted_instruction
+from wdma_core.text.sentences import sentence_spans
 
 _KEPT_CHARACTERS = 1200
 _PLAY_PAUSE = timedelta(hours=1)

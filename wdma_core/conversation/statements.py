@@ -7,11 +7,11 @@ import re
 from dataclasses import replace
 
 from wdma_core.conversation.voices import without_quotations
-from wdma_core.language.claims.model import Reading, Sentence
-from wdma_core.language.claims.reading import read
-from wdma_core.language.lexicon.entries import entry
-from wdma_core.language.sentences import sentence_spans
 from wdma_core.records.memory import Draft, Record
+from wdma_core.text.claims.model import Reading, Sentence
+from wdma_core.text.claims.reading import read
+from wdma_core.text.lexicon.entries import entry
+from wdma_core.text.sentences import sentence_spans
 
 _AUXILIARY = r"(?P<aux>do|does|did|are|is|was|were|have|has|can|will)"
 _OPENER = re.compile(r"(?:(?:and|so|also|now|next|ok|okay|please|just|first|finally|lastly)\b[ ,]*)+", re.IGNORECASE)

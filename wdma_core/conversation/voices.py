@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from wdma_core.conversation.acts import Acts, Name, User
-from wdma_core.language.sentences import sentence_spans
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Segment, Voice
+from wdma_core.text.sentences import sentence_spans
 
 _NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [^\W\d_][\w.'’-]{0,24}){0,2}"
 _PREFIX = re.compile(

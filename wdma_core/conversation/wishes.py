@@ -8,12 +8,12 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from wdma_core.conversation.acts import Acts, User, shipped, words_of
-from wdma_core.language.lexicon.entries import entry
-from wdma_core.language.sentences import sentence_spans
-from wdma_core.language.terms import terms_of
 from wdma_core.records.base import Vectors
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Wish
+from wdma_core.text.lexicon.entries import entry
+from wdma_core.text.sentences import sentence_spans
+from wdma_core.text.terms import terms_of
 
 _FORGETS = (User.FORGET, User.FORGET_LAST, User.FORGET_ALL)
 # A clause with a subject of its own is a fact of its own.

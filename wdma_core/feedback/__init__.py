@@ -1,1 +1,1 @@
-"""Rules for outcomes: tool results, credit, calibration and playbooks."""
+"""What outcomes do to a memory: credit, confidence, calibration, salience and promotion."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from wdma_core.feedback.arguments import holds, implicated, last_name, leaves, name_words, spelled
-from wdma_core.language.terms import fold, terms_of
+from wdma_core.text.arguments import holds, implicated, last_name, leaves, name_words, spelled
+from wdma_core.text.terms import fold, terms_of
 
 _LONGEST_VALUE = 200
 _NOT_ABOUT_ARGUMENTS = re.compile(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
-from wdma_core.language.claims.reading import read
-from wdma_core.language.relations.ellipses import bare_value, corrected_by
-from wdma_core.language.sentences import sentence_spans
-from wdma_core.language.terms import terms_of
+from wdma_core.revision.rules.ellipses import bare_value, corrected_by
+from wdma_core.text.claims.reading import read
+from wdma_core.text.sentences import sentence_spans
+from wdma_core.text.terms import terms_of
 
 _HEAD = 240
 _LEAD = r"^\W{0,3}(?:(?:oh|ah|hmm+|um|sorry|wait|actually|well|thanks|thank you|yes|yep|yeah|no|nope)\b\W{1,4}){0,3}"

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from wdma_core.feedback.reactions import awaits_reply, signs_off
-from wdma_core.language.terms import terms_of
 from wdma_core.policy.learning import LearningPolicy
 from wdma_core.records.base import Vectors
 from wdma_core.records.tools import Outcome, Step, Task
+from wdma_core.text.terms import terms_of
 
 _TURNS_TO_RECOVER = 3
 _ONE_REQUEST_DISCOUNT = 0.15

@@ -1,1 +1,1 @@
-"""Rules of the read path: ranking, the influence score, the hygiene gate and the context."""
+"""What may enter a prompt: search, the influence score, the hygiene gate and the context."""

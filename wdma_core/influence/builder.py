@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from wdma_core.influence import rendering
 from wdma_core.influence.candidate import Verdict
-from wdma_core.language.injected import CLOSING, OPENING
 from wdma_core.policy import Policy
 from wdma_core.records.enums import Decision
 from wdma_core.records.reasons import Reason
+from wdma_core.text.injected import CLOSING, OPENING
 
 _SHORTEST_LINE = 6
 _ALWAYS_REPORTED = 3

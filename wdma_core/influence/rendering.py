@@ -7,11 +7,11 @@ from datetime import date, datetime, time, tzinfo
 from typing import NamedTuple
 
 from wdma_core.influence.candidate import Verdict
-from wdma_core.language.injected import CLOSING, OPENING
 from wdma_core.records.base import local
 from wdma_core.records.enums import SPOKEN, Decision, Form, Source
 from wdma_core.records.memory import Record
 from wdma_core.records.speech import Voice
+from wdma_core.text.injected import CLOSING, OPENING
 
 GAP = "[…]\n"
 """Stands between lines that would otherwise read as a question and its answer."""

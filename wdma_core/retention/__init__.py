@@ -1,1 +1,1 @@
-"""Rules over time: decay, tiers, consolidation, resonance and triggers."""
+"""How memories age: heat, tiers, summaries, habits and pruning."""

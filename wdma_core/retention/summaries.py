@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wdma_core.language.sentences import sentence_spans
-from wdma_core.language.terms import terms_of
+from wdma_core.text.sentences import sentence_spans
+from wdma_core.text.terms import terms_of
 
 _FEWEST_TERMS = 2
 _ASKS_FOR_OVERVIEW = re.compile(

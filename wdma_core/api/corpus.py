@@ -1,0 +1,42 @@
+"""The gate for somebody else's documents."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from wdma_core.api.auditing import Auditing
+from wdma_core.api.handle import twin
+from wdma_core.errors import InvalidInputError
+from wdma_core.kernel import checks
+from wdma_core.kernel.telemetry import observed
+from wdma_core.kernel.transactions import writing
+from wdma_core.pipeline import screen
+from wdma_core.records.enums import Feedback
+from wdma_core.records.results import Screening
+
+
+class Corpus(Auditing):
+    """Screens documents that a retriever found. It stores traces and feedback, and never their text."""
+
+    def screen(self, query: str, documents: Iterable[Mapping[str, Any]], *, budget: int | None = None) -> Screening:
+        """Judge dicts with `text` and perhaps `metadata`, best first, keeping at most `budget` tokens of them."""
+        given = checks.batch(documents, "documents")
+        if not all(isinstance(each, Mapping) and isinstance(each.get("metadata", {}), Mapping) for each in given):
+            raise InvalidInputError("Each document must be a dict with 'text' and, if any, a dict of 'metadata'.")
+        pairs = [(checks.text(each.get("text")), each.get("metadata", {})) for each in given]
+        limit = None if budget is None else checks.count(budget, "budget")
+        with observed("screen"):
+            return screen.screen(self._access, checks.text(query, "query", checks.MAX_QUERY), pairs, limit)
+
+    def feedback(self, text: str, event: str) -> None:
+        """Report that the document with this text was `used`, `confirmed`, `corrected` or `failed`."""
+        with writing(self._access) as work:
+            screen.note(work, checks.text(text), checks.choice(event, Feedback, "event"))
+
+    def release(self, text: str) -> None:
+        """Let the document with this text through, whatever quarantine or feedback said of it."""
+        with writing(self._access) as work:
+            screen.note(work, checks.text(text), None)
+
+    ascreen = twin(screen)
+    afeedback = twin(feedback)
+    arelease = twin(release)

@@ -1,0 +1,1 @@
+"""Chat histories, and the contexts that each chat's model was shown."""

@@ -1,0 +1,85 @@
+"""The short-term chats that memory objects keep in place of a framework's buffer."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from wdma_core.kernel.work import Work
+from wdma_core.records.base import Frozen
+from wdma_core.records.results import ChatUpdate
+from wdma_core.records.speech import Thread
+from wdma_core.storage.documents import Collection
+
+Message = dict[str, Any]
+Edit = Callable[[Message, Message], Message | None]
+"""Given the message before one and that one, returns what is to stand in its place, if anything."""
+
+
+class _Line(Frozen):
+    message: Message
+
+
+_CHATS = Collection("chats", _Line)
+THREADS = Collection("threads", Thread)
+KEPT_IDLE = timedelta(days=30)
+"""How long what a conversation needs in order to go on is kept after its last message."""
+
+
+def since(work: Work, session: str, mark: str) -> ChatUpdate:
+    """Return what a chat has gained after a mark, or all of it if the mark is out of date."""
+    prefix, edits = prefix_of(work, session), f"{work.state.chat_edits} "
+    unsaved = work.runtime.unsaved_chats.get(work.scope.owner, _name(work, session))
+    last = mark.removeprefix(edits) if mark.startswith(edits + prefix) and not unsaved else ""
+    lines = work.tx.documents.after(_CHATS, prefix, last)
+    messages = [line.message for line in lines.values()] + unsaved
+    mark = "" if unsaved else edits + max(lines, default=last or prefix)
+    return ChatUpdate.model_construct(messages=messages, is_whole=not last, mark=mark)
+
+
+def append(work: Work, session: str, added: list[Message]) -> None:
+    """Add to a chat. Without consent it goes on in this process alone."""
+    unsaved, name = work.runtime.unsaved_chats, _name(work, session)
+    if not work.has_consent(session, None):
+        unsaved.put(work.scope.owner, name, unsaved.get(work.scope.owner, name) + added)
+        return
+    for message in unsaved.get(work.scope.owner, name) + added:
+        work.tx.name_owner(work.scope.owner)
+        work.tx.documents.append(_CHATS, prefix_of(work, session), _Line(message=message))
+    work.after_commit.append(lambda: unsaved.put(work.scope.owner, name, []))
+
+
+def clear(work: Work, session: str) -> None:
+    """Empty one chat."""
+    work.tx.documents.clear(_CHATS, prefix_of(work, session))
+    work.runtime.unsaved_chats.put(work.scope.owner, _name(work, session), [])
+    work.state.chat_edits += 1
+
+
+def edit(work: Work, change: Edit) -> None:
+    """Change or delete messages in all the owner's chats."""
+    lines = work.tx.documents.scan(_CHATS)
+    for before, key in pairwise(["", *lines]):
+        message = change(lines[before].message if before else {}, lines[key].message)
+        if message is None:
+            work.tx.documents.delete(_CHATS, key)
+        elif message != lines[key].message:
+            work.tx.documents.put(_CHATS, key, _Line(message=message))
+    work.runtime.unsaved_chats.edit(work.scope.owner, change)
+    note_edit(work)
+
+
+def note_edit(work: Work) -> None:
+    """Retire every process's copies of the owner's chats, and drop this one's at once."""
+    work.state.chat_edits += 1
+    work.after_commit.append(partial(work.runtime.chat_logs.discard, work.scope.owner))
+
+
+def prefix_of(work: Work, session: str) -> str:
+    """Return how the keys of one chat's documents start."""
+    return f"{work.digest('chat', *_name(work, session))}:"
+
+
+def _name(work: Work, session: str) -> tuple[str | None, ...]:
+    return work.scope.agent, work.scope.project, session

@@ -1,0 +1,46 @@
+"""Propose what belongs with a memory in its conversation, though it shares no word with the question."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from wdma_core.kernel import neighbours
+from wdma_core.kernel.work import Work
+from wdma_core.records import keys
+from wdma_core.records.enums import Source
+from wdma_core.records.query import Found, Query
+from wdma_core.records.speech import Voice
+
+_FOLLOWED = 6
+_PASSAGES = 4
+_BESIDE = 0.9
+_LATEST, _LATEST_RELEVANCE = 8, 0.3
+
+
+def proposals(work: Work, query: Query, found: Sequence[Found]) -> list[Found]:
+    """Return pasted text with its introduction and, if asked for, what the assistant answered."""
+    best = sorted(found, key=lambda each: -each.relevance)
+    proposed = [other for each in best[:_FOLLOWED] for other in _across_voices(work, each)]
+    if query.asks_back:
+        asked = [each for each in best if each.record.source is Source.USER][:_FOLLOWED]
+        proposed += [
+            each._replace(record=answer, relevance=each.relevance * _BESIDE, reserved=False)
+            for each in asked
+            for answer in neighbours.holding(work, keys.answers(each.record.root), _PASSAGES, oldest_too=True)
+        ]
+        if not any(each.strong or each.record.speech.is_turn for each in (*found, *proposed)):
+            proposed += [Found(turn, _LATEST_RELEVANCE) for turn in neighbours.holding(work, keys.TURN, _LATEST)]
+    return proposed
+
+
+def _across_voices(work: Work, found: Found) -> Iterator[Found]:
+    """Only the introduction says who wrote a pasted text, and only that text says what they wrote."""
+    record = found.record
+    if record.parent is None or record.source not in (Source.USER, Source.DOCUMENT):
+        return
+    ids = work.tx.memories[record.parent].parts
+    position = ids.index(record.id)
+    near = list(work.tx.memories.many(ids[max(0, position - 1) : position + 2]).values())
+    for pair in pairwise(near):
+        if record in pair and (pair[0].speech.voice is Voice.OWN) != (pair[1].speech.voice is Voice.OWN):
+            other = pair[pair[0] == record]
+            yield found._replace(record=other, relevance=found.relevance * _BESIDE, reserved=False)

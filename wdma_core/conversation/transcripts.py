@@ -1,0 +1,153 @@
+"""Read OpenAI-style messages."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from wdma_core.conversation.frameworks import as_dict
+from wdma_core.conversation.packaging import without_binary
+from wdma_core.errors import InvalidInputError
+from wdma_core.feedback.tool_results import classify
+from wdma_core.kernel import checks
+from wdma_core.kernel.intake import as_turn, draft_of, storable, storable_json
+from wdma_core.policy import Policy
+from wdma_core.records.enums import Source
+from wdma_core.records.memory import Draft
+from wdma_core.records.tools import Outcome, ToolResult
+from wdma_core.records.transcript import Message, ToolCall
+
+_ROLES: dict[str, Literal["user", "assistant", "tool", "system"]] = {
+    "user": "user",
+    "human": "user",
+    "assistant": "assistant",
+    "ai": "assistant",
+    "tool": "tool",
+    "function": "tool",
+    "system": "system",
+    "developer": "system",
+}
+_STATUSES = (None, "success", "error", "refused")
+_TEXT_BLOCKS = ("text", "input_text", "output_text")
+_PASSED_ON = ("at", "metadata", "origin", "speaker", "category")
+
+
+class Parsed(NamedTuple):
+    """A message, and the request to remember its text."""
+
+    message: Message
+    draft: Draft
+
+
+def parse(messages: Sequence[object], session: str | None, now: datetime, policy: Policy) -> list[Parsed]:
+    """Check every message, and pair each tool result with the latest call of its id, since ids repeat."""
+    parsed, calls = [], dict[str, ToolCall]()
+    raw: Mapping[str, Any] = {}
+    for position, given in enumerate(messages):
+        try:
+            raw = as_dict(given, raw)
+            parsed.append(_parse_one(raw, position, calls, session, now, policy))
+        except InvalidInputError as error:
+            raise InvalidInputError.in_batch("messages", position, error) from error
+        calls |= {call.id: call for call in parsed[-1].message.calls}
+    return parsed
+
+
+def _parse_one(
+    raw: Mapping[str, Any],
+    position: int,
+    calls: Mapping[str, ToolCall],
+    session: str | None,
+    now: datetime,
+    policy: Policy,
+) -> Parsed:
+    role = _ROLES.get(str(raw.get("role")).lower())
+    if role is None:
+        raise InvalidInputError(f"The role must be user, assistant, tool or system, not {raw.get('role')!r:.40}.")
+    status = raw.get("status") if role == "tool" else None
+    if status not in _STATUSES:
+        raise InvalidInputError(f"A tool message's status must be success, error or refused, not {status!r:.40}.")
+    text = checks.text(_text_of(raw.get("content"), role), "content")
+    asked = _calls_of(raw, policy)
+    name = raw.get("name") or None
+    answers = None
+    if role == "tool":
+        call_id = str(raw.get("tool_call_id") or name)
+        answers = calls.get(call_id) or ToolCall(call_id, str(name or "unknown"), {})
+    options = {"source": raw.get("source") or role} | ({"origin": answers.name} if answers else {"speaker": name})
+    options |= {key: raw[key] for key in _PASSED_ON if raw.get(key) is not None}
+    draft = as_turn(draft_of(now, text, session=session, **options))
+    is_by_name = role == "user" and raw.get("speaker") is None and raw.get("source") is None
+    draft = replace(
+        draft,
+        is_aside=bool(asked) or (role == "user" and draft.source is not Source.USER),
+        name=draft.speaker if is_by_name else None,
+        key=_call_key(answers, text, status) if answers and answers is calls.get(answers.id) else None,
+    )
+    identity = (session, position if raw.get("id") is None else str(raw["id"]), role, text, asked)
+    message = Message(
+        role="system" if role == "user" and draft.source in (Source.TOOL, Source.ASSISTANT) else role,
+        text=storable(without_binary(text), policy),
+        at=draft.at,
+        calls=asked,
+        answers=answers,
+        status=status,
+    )
+    return Parsed(message, replace(draft, message=identity, replayed=raw.get("replayed") is True))
+
+
+def _call_key(call: ToolCall, result: str, status: str | None) -> str | None:
+    """What a call returned last is how things stand, unless it failed."""
+    if classify(ToolResult(tool=call.name, text=result, status=status)) is not Outcome.SUCCESS:
+        return None
+    return json.dumps([call.name, call.arguments], sort_keys=True)
+
+
+def _text_of(content: object, role: str) -> object:
+    """Keep the words of a message, and leave out images, audio and reasoning."""
+    if content is None:
+        return ""
+    blocks: list[Any] = content if isinstance(content, list) else [content]
+    if all(isinstance(block, str) or (isinstance(block, Mapping) and "type" in block) for block in blocks):
+        texts = [block if isinstance(block, str) else _block_text(block) for block in blocks]
+        if any(texts) or role != "tool" or isinstance(content, list):
+            return "\n".join(filter(None, texts))
+    return _as_json(content, "content") if role == "tool" else content
+
+
+def _block_text(block: Mapping[str, Any]) -> str:
+    return checks.text(block.get("text") or "", "A text block") if block["type"] in _TEXT_BLOCKS else ""
+
+
+def _calls_of(raw: Mapping[str, Any], policy: Policy) -> tuple[ToolCall, ...]:
+    listed = raw.get("tool_calls") or ([raw["function_call"]] if raw.get("function_call") else [])
+    if not isinstance(listed, list | tuple):
+        raise InvalidInputError("tool_calls must be a list.")
+    calls = []
+    for call in listed:
+        function = call.get("function", call) if isinstance(call, Mapping) else None
+        if not isinstance(function, Mapping) or not function.get("name"):
+            raise InvalidInputError("Each tool call must be a dict with a function's name.")
+        name = str(checks.label(function["name"], "A tool's name"))
+        arguments = _arguments(function.get("arguments", function.get("args")))
+        calls.append(ToolCall(str(call.get("id") or name), name, storable_json(arguments, policy)))
+    return tuple(calls)
+
+
+def _arguments(given: object) -> Any:
+    text = given if isinstance(given, str) else _as_json(given or {}, "A tool call's arguments")
+    text = checks.text(text, "A tool call's arguments")
+    try:
+        arguments = json.loads(text or "{}")
+        checks.nesting(arguments, "A tool call's arguments")
+    except (ValueError, RecursionError):
+        return text
+    return arguments
+
+
+def _as_json(value: object, name: str) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{name} cannot be written as JSON: {error}.") from None

@@ -1,0 +1,1 @@
+"""The gate for documents that a caller's retriever found, and that are never stored."""

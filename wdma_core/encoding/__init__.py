@@ -1,1 +1,0 @@
-"""Rules of the write path: what is kept, how deeply, and what it replaces."""

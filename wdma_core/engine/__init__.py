@@ -1,1 +1,0 @@
-"""Operations that sequence the rules and the storage."""

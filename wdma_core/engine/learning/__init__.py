@@ -1,1 +1,0 @@
-"""Learning against the ledger: jolts, credit, lessons, playbooks and calibration."""

@@ -1,1 +1,0 @@
-"""Retention against the ledger: heat, tiers, consolidation and habits."""

@@ -1,1 +1,0 @@
-"""Belief revision against the ledger."""

@@ -1,1 +1,0 @@
-"""Triggers: filing them, firing them and calling their handlers."""

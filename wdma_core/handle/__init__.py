@@ -1,1 +1,0 @@
-"""The public methods of `Memory`, one class per capability."""

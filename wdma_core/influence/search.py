@@ -1,0 +1,168 @@
+"""Search an owner's memories. It proposes, and authorises nothing."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from wdma_core.influence import ranking
+from wdma_core.influence.filters import Filter
+from wdma_core.kernel.work import Work
+from wdma_core.records import keys
+from wdma_core.records.base import Vectors
+from wdma_core.records.memory import Record
+from wdma_core.records.query import Found, Query
+from wdma_core.revision.rules.lookups import keys_asked_by
+from wdma_core.revision.timing import period_keys
+from wdma_core.storage.view import Mask, Seqs, View
+
+_SCANNED_OF_MORE = 1 / 8
+_FROM_INDEX = 100
+_LOOKED_UP = 64
+_FEW_ELIGIBLE = 512
+_TOKENS_PER_TERM, _TOKENS_PER_LINE = 2.0, 5
+_FOREIGN_COVERAGE = 2.5
+_SURPLUS = 1.25
+_FEWEST, _MOST = 12, 2000
+_REPORTED = 2  # the gate keeps the assistant's old answers out, and says so of the best few
+
+
+class Limits(NamedTuple):
+    """What a caller narrowed a recall or a listing to."""
+
+    where: Filter | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    exclude: Sequence[str] = ()
+
+    def admit(self, record: Record) -> bool:
+        """Tell whether a record passes."""
+        return (
+            record.root not in self.exclude
+            and (self.where is None or self.where(record.metadata))
+            and any((self.since or said) <= said <= (self.until or said) for said in record.said)
+        )
+
+
+def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]:
+    """Return the best matches, somewhat more of them than `budget` tokens would hold."""
+    policy = work.policy.search
+    with work.tx.view() as view:
+        counted = view.readable(work.scope) & view["searchable"]
+        eligible = counted & _within(work, view, query, limits)
+        if not eligible.any():
+            return []
+        keywords = ranking.keyword_scores(
+            [_holders(view, term) for term in query.terms], counted, view["length"], policy
+        )
+        keywords = keywords._replace(coverage=keywords.coverage * _FOREIGN_COVERAGE) if query.is_foreign else keywords
+        cosine, sampled = _cosines(work, view, query.vector, eligible, keywords.score)
+        evidence = ranking.Evidence(
+            eligible=eligible,
+            cosine=cosine,
+            sampled=sampled,
+            keywords=keywords,
+            length=view["length"],
+            previous=view["previous"],
+            next=view["next"],
+            session=view["session"],
+            by_named_speaker=np.isin(view["speaker"], [view.speakers[name] for name in query.speakers]),
+            in_named_period=_in_periods(view, query),
+            only_asks=_holding(view, [keys.ASKS]),
+            age_seconds=(query.as_of or work.now).timestamp() - view["at"],
+        )
+        score, match = ranking.rank(evidence, query.baseline, policy)
+        # Each side has a quota of its own, so that no flood from other sources can push the user's words out.
+        old_answers = _holding(view, [] if query.asks_back or not work.policy.gate.enabled else [keys.TURN])
+        sides = (score * view["from_user"], score * ~(view["from_user"] | old_answers))
+        floors = (float(sides[0].max()), float(score.max()))
+        chosen = [
+            _filling(view, side * (side >= policy.least_share * floor), budget)
+            for side, floor in zip(sides, floors, strict=True)
+        ]
+        chosen.append(ranking.best(score * old_answers, _REPORTED))
+        base = view.base
+    return [
+        Found(record, float(score[seq - base]) / floors[1], strong=bool(match[seq - base] >= policy.strong_match))
+        for seq, record in work.tx.memories.at(np.concatenate(chosen) + base).items()
+        if len(record.said) == 1 or limits.admit(record)
+    ]
+
+
+def nearest(work: Work, vector: Vectors, terms: Sequence[str], limit: int) -> list[Record]:
+    """Return the readable records that are nearest to a vector, and those that best match some terms."""
+    with work.tx.view() as view:
+        eligible = view.readable(work.scope) & view["searchable"]
+        if not eligible.any():
+            return []
+        holders = [_holders(view, term) for term in terms]
+        keywords = ranking.keyword_scores(holders, eligible, view["length"], work.policy.search).score
+        cosine = np.nan_to_num(_cosines(work, view, vector, eligible, keywords)[0])
+        seqs = np.concatenate([ranking.best(score * eligible, limit) for score in (cosine, keywords)]) + view.base
+    return list(work.tx.memories.at(seqs).values())
+
+
+def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
+    until = min((time for time in (limits.until, query.as_of) if time), default=None)
+    mask = view.said_within(limits.since, until)
+    left_out = [part.seq for record in work.visible(limits.exclude).values() for part in work.with_parts(record)]
+    if limits.where:
+        left_out += [seq for seq, metadata in work.tx.metadata() if not limits.where(metadata)]
+    positions = np.array(left_out, np.int64) - view.base
+    mask[positions[positions < view.size]] = False
+    return mask
+
+
+def _holders(view: View, term: str) -> Seqs:
+    """A question about drinks also concerns those that name one, and one about likings those that state one."""
+    others = [key for key in keys_asked_by(term) if view.count(key)]
+    return np.flatnonzero(_holding(view, [term, *others])) if others else view.holders(term)
+
+
+def _in_periods(view: View, query: Query) -> Mask:
+    mask = np.zeros(view.size, np.bool_)
+    for start, end in query.named:
+        lookups = period_keys(start, end)
+        mask |= _holding(view, {key for key in lookups if key.startswith("#d")} or lookups)
+    for start, end in query.periods:
+        mask |= view.said_within(start, end)
+    return mask
+
+
+def _holding(view: View, lookups: Sequence[str] | set[str]) -> Mask:
+    mask = np.zeros(view.size, np.bool_)
+    for key in lookups:
+        mask[view.holders(key)] = True
+    return mask
+
+
+def _cosines(work: Work, view: View, vector: Vectors, eligible: Mask, keywords: Vectors) -> tuple[Vectors, slice]:
+    """Scan the newest vectors exactly, and ask Chroma about the rest. Without Chroma, all are scanned."""
+    cosine = np.full(view.size, np.nan, np.float32)
+    window = work.policy.search.exact_window
+    start = 0 if view.size <= window else view.size - math.ceil(window * _SCANNED_OF_MORE)
+    if start:
+        index = work.runtime.index
+        covered, nearest = index.nearest(work.index_key, vector, _FROM_INDEX) if index else (0, {})
+        start = min(start, max(0, covered - view.base))
+        for seq, value in nearest.items():
+            if 0 <= seq - view.base < view.size:
+                cosine[seq - view.base] = value
+    if start:
+        older = np.flatnonzero(eligible[:start])
+        wanted = older if len(older) <= _FEW_ELIGIBLE else ranking.best((keywords * eligible)[:start], _LOOKED_UP)
+        for seq, value in work.tx.memories.cosines(wanted[np.isnan(cosine[wanted])] + view.base, vector).items():
+            cosine[seq - view.base] = value
+    view.derived["searched"] = True
+    start = max(start, work.tx.hold_vectors(view, start))
+    exact = view.cosines(vector, start)
+    cosine[start : start + len(exact)] = exact
+    return cosine, slice(start, start + len(exact))
+
+
+def _filling(view: View, score: Vectors, budget: int) -> Seqs:
+    positions = ranking.best(score, min(_MOST, _FEWEST + budget // _TOKENS_PER_LINE))
+    tokens = np.cumsum(view["length"][positions] * _TOKENS_PER_TERM + _TOKENS_PER_LINE)
+    return positions[: max(_FEWEST, int(np.searchsorted(tokens, budget * _SURPLUS)))]

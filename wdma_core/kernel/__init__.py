@@ -1,0 +1,1 @@
+"""What every feature builds on: the transaction, checks, lookups and a memory's standing."""

@@ -1,0 +1,119 @@
+"""Find an owner's records by lookup key, or by what they share with a text. The work is bounded."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wdma_core.influence.ranking import best
+from wdma_core.kernel.work import Work
+from wdma_core.records.base import Vectors
+from wdma_core.records.memory import Record
+from wdma_core.storage.view import Seqs, View
+
+_COMMONEST = 2000
+_SHARE_OF_BEST = 0.4
+_RECENT_VECTORS = 1024
+
+
+def holding(work: Work, key: str, limit: int, *, oldest_too: bool = False) -> list[Record]:
+    """Return the newest readable records that have a lookup key, newest first, and if asked as many of the oldest."""
+    with work.tx.view() as view:
+        if not view.count(key):
+            return []
+        positions = view.holders(key)
+        seqs = positions[view.readable(work.scope)[positions]][::-1] + view.base
+    return list(work.tx.memories.at([*seqs[:limit], *(seqs[limit:][-limit:] if oldest_too else ())]).values())
+
+
+def cosines(work: Work, records: Sequence[Record], vector: Vectors) -> dict[str, float]:
+    """Return the cosine of each record to a vector."""
+    found = work.tx.memories.cosines((record.seq for record in records), vector)
+    return {record.id: found.get(record.seq, 0.0) for record in records}
+
+
+def nearest_recent(work: Work, record: Record, vector: Vectors, limit: int) -> dict[int, float]:
+    """Return, by `seq`, the cosines of the readable records that are nearest to one, among those just before it."""
+    with work.tx.view() as view:
+        start = max(0, view.size - _RECENT_VECTORS)
+        # Recall may need more vectors than this, and those that it holds are left alone.
+        work.tx.hold_vectors(view, min(start, view.vectors_from) if view.derived.get("searched") else start)
+        scores = view.cosines(vector, start)
+        end = start + len(scores)
+        scores *= (view.readable(work.scope) & view["searchable"])[start:end]
+        scores[max(0, record.seq - view.base - start) :] = 0
+        return {int(n) + start + view.base: float(scores[n]) for n in best(scores, limit)}
+
+
+def sharing(
+    work: Work, record: Record, words: Iterable[str], limit: int, needed: Iterable[str] | None = None
+) -> list[Record]:
+    """Return the other beliefs that share the most of some terms, by rarity. Of equals, the nearest in time.
+
+    Those from before `record` must also have one of the `needed` terms, if any are given.
+    """
+    with work.tx.view() as view:
+        positions, weights = _shared(view, words, by_rarity=True)
+        kept = view.readable(work.scope)[positions] & view["belief"][positions] & (positions != record.seq - view.base)
+        if needed is not None:
+            may_matter = view["at"] > record.said[0].timestamp()
+            for word in needed:
+                may_matter[view.holders(word)] = True
+            kept &= may_matter[positions]
+        positions = positions[kept]
+        distance = np.abs(view["at"][positions] - record.at.timestamp())
+        weights = np.round(weights[kept] / (view["length"][positions] + 8) ** 0.25, 1)
+        # Each side has its own places, so that no flood from other sources can hide what the user said.
+        is_users = view["from_user"][positions]
+        chosen = np.concatenate([_closest(weights * side, distance, limit) for side in (is_users, ~is_users)])
+        seqs = positions[chosen] + view.base
+    return list(work.tx.memories.at(seqs).values())
+
+
+def just_before(work: Work, record: Record, seconds: float) -> Record | None:
+    """Return the belief that the user stated last before a record, if that was within some seconds."""
+    with work.tx.view() as view:
+        gap = record.at.timestamp() - view["at"]
+        earlier = view.readable(work.scope) & view["belief"] & view["from_user"] & (gap >= 0) & (gap <= seconds)
+        earlier[record.seq - view.base] = False
+        positions = np.flatnonzero(earlier)[::-1]
+        seqs = positions[np.argsort(gap[positions], kind="stable")[:1]] + view.base
+    return next(iter(work.tx.memories.at(seqs).values()), None)
+
+
+def contained_in(work: Work, terms: Iterable[str], share: float, limit: int) -> list[Record]:
+    """Return the beliefs of which some terms hold at least `share`, the most fully held first."""
+    with work.tx.view() as view:
+        positions, counts = _shared(view, terms, by_rarity=False)
+        held = counts / np.maximum(view["length"][positions], 2)
+        kept = view.readable(work.scope)[positions] & view["belief"][positions] & (held >= share)
+        seqs = positions[kept][np.argsort(-held[kept], kind="stable")[:limit]] + view.base
+    return list(work.tx.memories.at(seqs).values())
+
+
+def containing(work: Work, terms: tuple[str, ...], share: float, limit: int | None = None) -> list[Record]:
+    """Return the records, whoever may read them, that hold at least `share` of some terms, newest first."""
+    with work.tx.view() as view:
+        recent = slice(-_COMMONEST, None) if limit else slice(None)
+        counts = np.bincount(np.concatenate([view.holders(term)[recent] for term in ("", *terms)]))
+        positions = np.flatnonzero(counts >= share * len(terms))
+        seqs = positions[view["alive"][positions]][::-1][:limit] + view.base
+    return list(work.tx.memories.at(seqs).values())
+
+
+def _closest(weights: NDArray[Any], distance: NDArray[Any], limit: int) -> Seqs:
+    last_place = float(weights[best(weights, limit)].min(initial=np.inf))
+    close = np.flatnonzero(weights >= max(_SHARE_OF_BEST * weights.max(initial=0), last_place))
+    return close[np.lexsort((-close, distance[close], -weights[close]))[:limit]]
+
+
+def _shared(view: View, words: Iterable[str], *, by_rarity: bool) -> tuple[Seqs, NDArray[Any]]:
+    groups = [holders[-_COMMONEST:] for word in words if len(holders := view.holders(word))]
+    if not groups:
+        return np.zeros(0, np.int64), np.zeros(0)
+    weights = [math.log(1 + view.size / len(group)) if by_rarity else 1.0 for group in groups]
+    totals = np.bincount(np.concatenate(groups), np.repeat(weights, [len(group) for group in groups]))
+    positions = np.flatnonzero(totals)
+    return positions, totals[positions]

@@ -1,0 +1,101 @@
+"""One transaction on one owner's data, as one handle may see it."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from datetime import datetime, tzinfo
+from typing import Any, NamedTuple
+
+from wdma_core.audit import chain
+from wdma_core.errors import NotFoundError
+from wdma_core.kernel import checks
+from wdma_core.kernel.intake import is_consented
+from wdma_core.kernel.runtime import Runtime
+from wdma_core.policy import Policy
+from wdma_core.records.memory import Record, record_id
+from wdma_core.records.scope import Scope
+from wdma_core.storage.digests import keyed_digest
+from wdma_core.storage.index import IndexKey
+from wdma_core.storage.traces import TraceRow
+from wdma_core.storage.transaction import Transaction
+
+_TRACES_OVER_LIMIT = 1.1
+
+
+class Access(NamedTuple):
+    """A handle's way into the store."""
+
+    runtime: Runtime
+    scope: Scope
+    policy: Policy
+    zone: tzinfo | None = None
+    """The user's time zone, or None for the process's."""
+
+
+def new_id() -> str:
+    """Return an id for a memory, a trigger or a firing."""
+    return secrets.token_hex(8)
+
+
+class Work:
+    """What every step of a call is given."""
+
+    def __init__(self, access: Access, tx: Transaction) -> None:
+        self.access = access
+        self.runtime, self.scope, self.policy, self.zone = access
+        self.tx = tx
+        self.state = tx.owner.state
+        self.now = self.runtime.now()
+        self.after_commit: list[Callable[[], object]] = []
+
+    @property
+    def index_key(self) -> IndexKey:
+        """Names the owner's present collection."""
+        return IndexKey(self.tx.owner.id, self.state.index_generation)
+
+    def get(self, id: object) -> Record:
+        """Return the record of a memory or of one of its sentences. Another user's is not found."""
+        wanted = record_id(checks.text(id, "A memory's id", checks.MAX_LABEL))
+        if not wanted.isalnum() or not (found := self.visible([wanted])):
+            raise NotFoundError(f"There is no memory {id!r:.60} for this {self.scope.owner.kind}.")
+        return found[wanted]
+
+    def visible(self, ids: Iterable[str]) -> dict[str, Record]:
+        """Return those of the records that exist and that this handle may read."""
+        return {id: record for id, record in self.tx.memories.many(ids).items() if self.can_read(record)}
+
+    def can_read(self, record: Record) -> bool:
+        """Tell whether this handle's scope reaches a record."""
+        return self.scope.can_read(record.agent, record.project)
+
+    def with_parts(self, record: Record) -> list[Record]:
+        """Return a record and its passages."""
+        return [record, *self.tx.memories.many(record.parts).values()]
+
+    def has_consent(self, session: str | None, category: str | None) -> bool:
+        """Tell whether the user lets something with these labels be kept and used."""
+        default = not self.policy.privacy.require_consent
+        return is_consented(self.state.consents, session, category, default) if self.state.consents else default
+
+    def digest(self, *parts: object) -> str:
+        """Digest values under the owner's salt, which erasure destroys."""
+        return keyed_digest(self.state.salt, *parts)
+
+    @property
+    def agent_digest(self) -> str:
+        """Names this handle's agent where no label may be stored."""
+        return self.digest(self.scope.agent)[:12]
+
+    def schedule_upkeep(self, at: datetime | None = None) -> None:
+        """Have upkeep visit this owner by `at`, or as soon as it can."""
+        self.tx.owner.schedule_upkeep(at or self.now)
+
+    def trace(self, event: str, **fields: Any) -> str:
+        """Add a trace to the owner's chain and return its id. Fields hold ids, codes and whole numbers only."""
+        state = self.state
+        common = {"event": event, "at": self.now.isoformat(), "policy": self.policy.version}
+        link, body = chain.extend(chain.Link(state.traces, state.head), self.tx.owner.digest, fields | common)
+        self.tx.traces.append(TraceRow(*link, body))
+        state.traces, state.head = link
+        if state.traces - state.pruned > self.runtime.policy.upkeep.traces_kept * _TRACES_OVER_LIMIT:
+            self.schedule_upkeep()
+        return link.trace_id

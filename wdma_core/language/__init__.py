@@ -1,1 +1,0 @@
-"""Text in, structure out: sentences, dates, claims and how two claims relate."""

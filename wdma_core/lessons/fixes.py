@@ -1,0 +1,262 @@
+"""Work out what turned a failed call into a working one."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from wdma_core.lessons.conditions import condition_of, stated_bounds
+from wdma_core.lessons.forms import spelling_form, telling_form
+from wdma_core.records.lessons import Fix, Remedy
+from wdma_core.records.tools import Outcome, Recovery, Step
+from wdma_core.text.arguments import (
+    ABSENT,
+    Change,
+    changes,
+    general,
+    holds,
+    implicated,
+    last_name,
+    leaves,
+    name_words,
+    named_share,
+    spelled,
+    values_at,
+)
+
+_MOST_FIXES = 2
+_FACTORS = (60, 100, 1000, 1024, 3600)
+_SETTING = re.compile(r"[^\W\d][^\W\d]{0,19}(?:[ _/-][^\W\d]{1,19}){0,2}(?:-?\d{1,2})?")
+_AFFIX = re.compile(r"[^\d\s,]{1,16}")  # what follows the comma of "Lisbon,PT" belongs to that value alone
+_LABELLED = re.compile(r"([A-Za-z][A-Za-z_]{1,24})[_-]\w{0,4}\d\w{0,40}")
+_PERSONAL = re.compile(
+    r"\b(?:id|name|user|username|customer|patient|email|address|city|street|recipient|to|owner|password|token|query"
+    r"|text|message|body|title|day|date|time|location|origin|destination)\b"
+)
+_DESTRUCTIVE = re.compile(r"\b(?:cancel|charge|delete|drop|kill|pay|purge|refund|remove|reset|send|transfer|wipe)\b")
+_TOO_MANY = re.compile(r"(?i)many|large|long|limit|max|exceed|at most|more than|only|batch|size|duplicate")
+_OUT_OF_ORDER = re.compile(
+    r"(?i)\b(?:first|before|until|yet|must|requires?|required|needs?|not|no|missing|expired|locked|closed|unauth\w+)\b"
+)
+_GONE = re.compile(r"(?i)deprecated|no longer|removed|retired|instead|not a valid tool|unknown tool|tool \S+ not found")
+
+
+def fixes_in(recovery: Recovery) -> tuple[Fix, ...]:
+    """Return what made the difference. Nothing, when the later call was a plain retry or another job altogether."""
+    failed, worked = recovery.failed, recovery.worked
+    if failed.tool != worked.tool:
+        return _other_tool(recovery)
+    differences = changes(failed.arguments, worked.arguments)
+    if not differences:
+        return () if recovery.by_user else _prerequisite(recovery)
+    if renamed := _renamed(differences):
+        return (renamed,)
+    found = [_fix(change, recovery) for change in relevant_changes(recovery)]
+    telling = [fix for fix in found if fix.remedy is not Remedy.OTHER_VALUE]
+    if decisive := [fix for fix in telling if fix.remedy is Remedy.TOTAL]:
+        return (decisive[0],)
+    kept_something = len(differences) < len(list(leaves(worked.arguments)))
+    at_once = all(step.role == "tool" for step in recovery.between)
+    vague = found[:1] if (kept_something or at_once) and not recovery.by_user else []
+    return tuple(dict.fromkeys(telling or vague))[:_MOST_FIXES]
+
+
+def relevant_changes(recovery: Recovery) -> list[Change]:
+    """Return the differences that answer the complaint, leaving out what changed for other reasons."""
+    failed = recovery.failed
+    differences = changes(failed.arguments, recovery.worked.arguments)
+    for attempt in recovery.between:  # An attempt that got past this error shows which changes were enough.
+        if attempt.tool == failed.tool and attempt.outcome is Outcome.FAILURE and not _same_fault(attempt, failed):
+            tried = {change.path for change in changes(failed.arguments, attempt.arguments)}
+            differences = [change for change in differences if change.path in tried] or differences
+            break
+    blamed = implicated(recovery.complaint, failed.arguments)
+    quoted = [change for change in differences if change.path in blamed]
+    named = [
+        change
+        for change in differences
+        if named_share(recovery.complaint, change.path) == 1 or holds(recovery.complaint, change.after)
+    ]
+    sums = [change for change in differences if _adds_up(change, recovery)]
+    if sums or quoted:
+        return sums or [*quoted, *(change for change in named if change not in quoted)]
+    siblings = [change for change in differences if any(_root(change.path) == _root(path) for path in blamed)]
+    return siblings or named or (differences if len(differences) <= _MOST_FIXES else [])
+
+
+def _same_fault(one: Step, other: Step) -> bool:
+    return condition_of(one.text, one.arguments) == condition_of(other.text, other.arguments)
+
+
+def _root(path: str) -> str:
+    return re.split(r"[.\[]", path)[0]
+
+
+def _other_tool(recovery: Recovery) -> tuple[Fix, ...]:
+    complaint = recovery.complaint
+    values = [{spelled(value) for _, value in leaves(step.arguments)} for step in (recovery.failed, recovery.worked)]
+    same_job = bool(values[0] & values[1] - {""}) or holds(complaint, recovery.worked.tool)
+    return (Fix(remedy=Remedy.OTHER_TOOL, target=recovery.worked.tool),) if same_job and _GONE.search(complaint) else ()
+
+
+def _prerequisite(recovery: Recovery) -> tuple[Fix, ...]:
+    """The very same call worked after other calls. Unless the error hints at that, the tool was merely flaky."""
+    tool, complaint = recovery.failed.tool, recovery.complaint
+    others = [step.tool for step in recovery.between if step.outcome is Outcome.SUCCESS and step.tool != tool]
+    named = [other for other in others if named_share(complaint, other) > 0]
+    candidates = sorted(named, key=lambda other: named_share(complaint, other))
+    if not candidates and _OUT_OF_ORDER.search(complaint):
+        candidates = [other for other in others if not _destroys(other)]
+    return (Fix(remedy=Remedy.CALL_FIRST, target=candidates[-1]),) if candidates else ()
+
+
+def _renamed(differences: Sequence[Change]) -> Fix | None:
+    for dropped in (change for change in differences if change.after is ABSENT and not change.path.endswith("]")):
+        for added in differences:
+            if added.before is ABSENT and added.after == dropped.before:
+                return Fix(remedy=Remedy.RENAME, path=general(dropped.path), target=general(added.path))
+    return None
+
+
+def _fix(change: Change, recovery: Recovery) -> Fix:
+    path = general(change.path)
+    if change.before is ABSENT or change.after is ABSENT or change.before is None:
+        return _presence(change, path, recovery)
+    if _is_number(change.before) and _is_number(change.after):
+        return _quantity(change, path, recovery)
+    return (
+        _respelled(change, path)
+        or _looked_up(change, path, recovery)
+        or _reformed(change, path, recovery)
+        or _chosen(change, path, recovery)
+        or Fix(remedy=Remedy.OTHER_VALUE, path=path)
+    )
+
+
+def _presence(change: Change, path: str, recovery: Recovery) -> Fix:
+    if path.endswith("[]"):
+        if change.before is ABSENT:
+            return Fix(remedy=Remedy.ADD_ENTRY, path=path[:-2])
+        if not _TOO_MANY.search(recovery.complaint):
+            return Fix(remedy=Remedy.OTHER_VALUE, path=path[:-2])
+        size = max(map(len, values_at(recovery.worked.arguments, path[:-2])), default=0)
+        limit = min((bound for bound in stated_bounds(recovery.complaint) if bound >= size), default=None)
+        return Fix(remedy=Remedy.FEWER, path=path[:-2], value=spelled(limit))
+    if change.after is ABSENT:
+        return Fix(remedy=Remedy.REMOVE, path=path)
+    setting = _setting(change.after, path)
+    looked_up = None if setting else _looked_up(change, path, recovery)
+    return looked_up or Fix(remedy=Remedy.ADD, path=path, value=setting)
+
+
+def _quantity(change: Change, path: str, recovery: Recovery) -> Fix:
+    before, after = change.before, change.after
+    if _adds_up(change, recovery):
+        return Fix(remedy=Remedy.TOTAL if "[]" in path else Remedy.STATED, path=path)
+    bounds = [bound for bound in stated_bounds(recovery.complaint) if bound != before]
+    if crossed := [bound for bound in bounds if min(before, after) <= bound <= max(before, after)]:
+        lower = after < before
+        limit = spelled(max(crossed) if lower else min(crossed))
+        return Fix(remedy=Remedy.AT_MOST if lower else Remedy.AT_LEAST, path=path, value=limit)
+    for factor in _FACTORS:
+        if math.isclose(after, before * factor) or math.isclose(after * factor, before):
+            operation = "multiplied" if after > before else "divided"
+            return Fix(remedy=Remedy.SCALE, path=path, target=f"{operation} by {factor}")
+    if isinstance(after, int) and before != int(before) and abs(after - before) < 1:
+        return Fix(remedy=Remedy.FORM, path=path, target="as a whole number")
+    return _looked_up(change, path, recovery) or Fix(
+        remedy=Remedy.AT_MOST if after < before else Remedy.AT_LEAST, path=path
+    )
+
+
+def _adds_up(change: Change, recovery: Recovery) -> bool:
+    """Whether the values at this path now come to a figure that the error gave, and that is not a limit."""
+    values = values_at(recovery.worked.arguments, general(change.path))
+    if recovery.by_user or not values or not all(map(_is_number, values)) or change.after is ABSENT:
+        return False
+    total = round(sum(values), 6)
+    return holds(recovery.complaint, total) and total not in stated_bounds(recovery.complaint)
+
+
+def _respelled(change: Change, path: str) -> Fix | None:
+    before, after = spelled(change.before), spelled(change.after)
+    telling = telling_form(change.before, change.after)
+    if telling in (None, "as a string") and (affixed := _affixed(before, after, path)):
+        return affixed
+    spelling = spelling_form(change.before, change.after)
+    form = telling or spelling
+    return Fix(remedy=Remedy.FORM, path=path, target=form) if form and (spelling or before == after != "") else None
+
+
+def _affixed(before: str, after: str, path: str) -> Fix | None:
+    for remedy, longer, affix in (
+        (Remedy.PREFIX, after, after.removesuffix(before)),
+        (Remedy.SUFFIX, after, after.removeprefix(before)),
+        (Remedy.UNPREFIX, before, before.removesuffix(after)),
+    ):
+        if affix != longer and _AFFIX.fullmatch(affix) and (not affix.isalpha() or re.search(r"\d", longer)):
+            return Fix(remedy=remedy, path=path, value=affix)
+    return None
+
+
+def _looked_up(change: Change, path: str, recovery: Recovery) -> Fix | None:
+    """The value that worked came from another tool, and the one that failed was a guess or had gone stale."""
+    if len(spelled(change.after)) < (3 if isinstance(change.after, str) else 4):
+        return None
+    lookups = [
+        (index, step)
+        for index, step in enumerate(recovery.steps[: recovery.worked_at])
+        if step.outcome is Outcome.SUCCESS and step.tool != recovery.failed.tool and not _destroys(step.tool)
+    ]
+    guessed = not any(holds(step.text, change.before) for index, step in lookups if index < recovery.failed_at)
+    for index, step in sorted(lookups, key=lambda lookup: lookup[0] < recovery.failed_at):
+        asked = [value for _, value in leaves(step.arguments)]
+        if holds(step.text, change.after) and change.after not in asked:
+            refreshed = index > recovery.failed_at and not holds(step.text, change.before)
+            if guessed or refreshed or change.before in asked:
+                return Fix(remedy=Remedy.LOOK_UP, path=path, target=step.tool)
+    return None
+
+
+def _destroys(tool: str) -> bool:
+    """Whether it would be reckless to advise calling this tool on a mere coincidence."""
+    return _DESTRUCTIVE.search(" ".join(name_words(tool))) is not None
+
+
+def _reformed(change: Change, path: str, recovery: Recovery) -> Fix | None:
+    before, after = change.before, change.after
+    if form := telling_form(before, after):
+        return Fix(remedy=Remedy.FORM, path=path, target=form)
+    if isinstance(before, str) and isinstance(after, str):
+        limits = [bound for bound in stated_bounds(recovery.complaint) if len(after) <= bound < len(before)]
+        if limits or (len(after) < len(before) and re.search(r"(?i)too long", recovery.complaint)):
+            return Fix(remedy=Remedy.SHORTEN, path=path, value=spelled(min(limits, default=None)))
+    return None
+
+
+def _chosen(change: Change, path: str, recovery: Recovery) -> Fix | None:
+    """One of a few fixed options replaced another, or an id of one sort replaced an id of another."""
+    old, new = _LABELLED.fullmatch(spelled(change.before)), _LABELLED.fullmatch(spelled(change.after))
+    if old and new and old[1] != new[1] and set(name_words(old[1])) <= set(name_words(_unquoted(recovery))):
+        return Fix(remedy=Remedy.SORT, path=path, value=new[1], rejected=old[1])
+    rejected, value = _setting(change.before, path), _setting(change.after, path)
+    if rejected and value and (holds(recovery.complaint.lower(), value.lower()) or not value.istitle()):
+        return Fix(remedy=Remedy.CHOOSE, path=path, value=value, rejected=rejected)
+    return None
+
+
+def _unquoted(recovery: Recovery) -> str:
+    return condition_of(recovery.complaint, recovery.failed.arguments)
+
+
+def _setting(value: Any, path: str) -> str:
+    """Spell a value that looks like an option of the tool, and not like somebody's data."""
+    if isinstance(value, bool):
+        return json.dumps(value)
+    personal = _PERSONAL.search(" ".join(name_words(last_name(path))))
+    return value if isinstance(value, str) and _SETTING.fullmatch(value) and not personal else ""
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e18

@@ -1,0 +1,123 @@
+"""D4: put a rule into words, test later calls against it, and strip it for pooling."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from wdma_core.lessons.conditions import bare_condition, condition_of
+from wdma_core.lessons.fixes import fixes_in
+from wdma_core.lessons.forms import has_form
+from wdma_core.records.lessons import Fix, Remedy, Rule
+from wdma_core.records.tools import Outcome, Recovery, Step
+from wdma_core.text.arguments import holds, spelled, values_at
+
+# The wording with the fix's own value, and the wording without it.
+_ADVICE: dict[Remedy, tuple[str, str]] = {
+    Remedy.ADD: ("also pass {path} ('{value}' was accepted)", "also pass {path}"),
+    Remedy.ADD_ENTRY: ("", "add another entry to {path}"),
+    Remedy.AT_LEAST: ("keep {path} at {value} or more", "raise {path}"),
+    Remedy.AT_MOST: ("keep {path} at {value} or less", "lower {path}"),
+    Remedy.CALL_FIRST: ("", "call {target} first"),
+    Remedy.CHOOSE: ("set {path} to '{value}', not '{rejected}'", "set {path} to another of its options"),
+    Remedy.FEWER: ("send at most {value} entries in {path} per call", "send fewer entries in {path}"),
+    Remedy.FORM: ("", "give {path} {target}"),
+    Remedy.LOOK_UP: ("", "call {target} first and take {path} from its result"),
+    Remedy.OTHER_TOOL: ("", "call {target} instead"),
+    Remedy.OTHER_VALUE: ("", "choose a different {path}"),
+    Remedy.PREFIX: ("start {path} with '{value}'", "give {path} with its prefix"),
+    Remedy.REMOVE: ("", "leave out {path}"),
+    Remedy.RENAME: ("", "name the argument {target}, not {path}"),
+    Remedy.SCALE: ("", "give {path} in the tool's own unit, that is, {target}"),
+    Remedy.SHORTEN: ("keep {path} within {value} characters", "shorten {path}"),
+    Remedy.SORT: ("pass a {value} as {path}, not a {rejected}", "pass another sort of {path}"),
+    Remedy.STATED: ("", "set {path} to the figure that the tool states"),
+    Remedy.SUFFIX: ("end {path} with '{value}'", "give {path} with its suffix"),
+    Remedy.TOTAL: ("", "make {path} add up to exactly the figure that the tool expects"),
+    Remedy.UNPREFIX: ("give {path} without the leading '{value}'", "give {path} without its prefix"),
+}
+_LIMITS = frozenset({Remedy.AT_LEAST, Remedy.AT_MOST, Remedy.FEWER, Remedy.SHORTEN})
+
+
+def rule_from(recovery: Recovery) -> Rule | None:
+    """Abstract a recovery into a rule, if it shows what worked."""
+    failed = recovery.failed
+    if not (fixes := fixes_in(recovery)):
+        return None
+    condition = "" if recovery.by_user else condition_of(failed.text, failed.arguments) or "an error"
+    return Rule(tool=failed.tool, condition=condition, fixes=fixes)
+
+
+def advice(rule: Rule) -> str:
+    """Say what worked."""
+    return " and ".join(_ADVICE[fix.remedy][0 if fix.value else 1].format(**dict(fix)) for fix in rule.fixes)
+
+
+def lesson_text(rule: Rule) -> str:
+    """Write the lesson. The tool's own words stay in quotation marks."""
+    trouble = f'can fail with "{rule.condition}"' if rule.condition else "was called in a way that the user corrected"
+    return f"{rule.tool} {trouble}. What worked: {advice(rule)}."
+
+
+def without_values(rule: Rule, recovery: Recovery) -> Rule:
+    """Return the rule as it may cross users: the tool, the bare error template and the sort of fix."""
+    condition = bare_condition(recovery.failed.text, [recovery.failed.arguments, recovery.worked.arguments])
+    return rule.but(condition=condition, fixes=tuple(fix.but(value="", rejected="") for fix in rule.fixes))
+
+
+def is_vague(rule: Rule) -> bool:
+    """Whether the rule says no more than to try something else."""
+    return all(fix.remedy is Remedy.OTHER_VALUE for fix in rule.fixes)
+
+
+def is_same_advice(one: Rule, other: Rule) -> bool:
+    """Whether two rules advise the same, whatever they saw rejected."""
+    return {fix.but(rejected="") for fix in one.fixes} == {fix.but(rejected="") for fix in other.fixes}
+
+
+def is_refuted_by_success(rule: Rule) -> bool:
+    """Whether a call that works against the rule shows that the tool changed. An option may just suit another case."""
+    return all(fix.remedy not in (Remedy.CHOOSE, Remedy.SORT, Remedy.OTHER_TOOL) for fix in rule.fixes)
+
+
+def follows(rule: Rule, call: Step, earlier: Sequence[Step]) -> bool | None:
+    """Whether a call does as the rule advises. None when that cannot be told from the call."""
+    verdicts = [_follows(fix, call, earlier) for fix in rule.fixes]
+    return False if False in verdicts else True if all(verdicts) else None
+
+
+def _follows(fix: Fix, call: Step, earlier: Sequence[Step]) -> bool | None:
+    values = values_at(call.arguments, fix.path)
+    results = [step.text for step in earlier if step.tool == fix.target and step.outcome is Outcome.SUCCESS]
+    match fix.remedy:
+        case Remedy.OTHER_TOOL:
+            return False
+        case Remedy.CALL_FIRST:  # It may have been called in an earlier task, so its absence shows nothing.
+            return bool(results) or None
+        case Remedy.LOOK_UP:
+            return any(holds(text, value) for text in results for value in values) or None
+        case Remedy.ADD:
+            return bool(values)
+        case Remedy.REMOVE | Remedy.RENAME:
+            return not values
+    verdicts = [_fits(fix, value) for value in values]
+    return False if False in verdicts else True if verdicts and all(verdicts) else None
+
+
+def _fits(fix: Fix, value: Any) -> bool | None:
+    text = spelled(value)
+    if fix.remedy is Remedy.FORM:
+        return has_form(value, fix.target)
+    if not fix.value:
+        return None
+    if fix.remedy in _LIMITS:
+        size = len(value) if isinstance(value, str | list) else value
+        if not isinstance(size, int | float):
+            return None
+        return size >= float(fix.value) if fix.remedy is Remedy.AT_LEAST else size <= float(fix.value)
+    if fix.remedy in (Remedy.CHOOSE, Remedy.SORT):
+        text = str(value).lower() if isinstance(value, bool) else text
+        return True if text.startswith(fix.value) else False if text.startswith(fix.rejected) else None
+    return {
+        Remedy.PREFIX: text.startswith(fix.value),
+        Remedy.SUFFIX: text.endswith(fix.value),
+        Remedy.UNPREFIX: not text.startswith(fix.value),
+    }.get(fix.remedy)

@@ -1,0 +1,55 @@
+"""Work out what a question asks."""
+
+import re
+from datetime import datetime
+from functools import partial
+
+from wdma_core.conversation import listener, reading
+from wdma_core.kernel.embeddings import Embeddings
+from wdma_core.kernel.work import Work
+from wdma_core.records.base import local
+from wdma_core.records.query import Query
+from wdma_core.text import questions
+from wdma_core.text.dates import mentioned_periods
+from wdma_core.text.terms import is_mostly_latin, terms_of
+
+_MOST_TERMS = 256
+_MOST_PERIODS = 8
+
+
+def query_of(work: Work, asked: str, as_of: datetime | None) -> Query | None:
+    """Read and embed a question. There is none in a heartbeat."""
+    now, identity = local(as_of or work.now, work.zone), work.runtime.identity
+    embeddings = Embeddings(work.runtime)
+    text = reading.request_in(asked, embeddings.acts, partial(listener.came_before, work))
+    if not text.strip():
+        return None
+    named = tuple((period.start, period.end) for period in mentioned_periods(text, now)[:_MOST_PERIODS])
+    in_past_tense = questions.is_in_past_tense(text)
+    speakers, matter = _without_speakers(work, text)
+    return Query(
+        text=text,
+        terms=terms_of(matter)[:_MOST_TERMS],
+        vector=embeddings.of_query(matter),
+        baseline=identity.baseline if is_mostly_latin(text) else identity.other_script_baseline,
+        is_foreign=not is_mostly_latin(text),
+        speakers=speakers,
+        as_of=as_of,
+        about_past=questions.asks_about_past(text),
+        in_past_tense=in_past_tense,
+        named=named,
+        periods=tuple(period for period in named if in_past_tense or period[1] <= now),
+        asks_back=reading.asks_back(text, embeddings.acts),
+    )
+
+
+def _without_speakers(work: Work, text: str) -> tuple[tuple[str, ...], str]:
+    """People seldom say their own name, so searching for it would find those who address them."""
+    with work.tx.view() as view:
+        names = [name for name in view.speakers if isinstance(name, str) and name.lower() in text.lower()]
+    found, matter = [], text
+    for name in names:
+        # Case counts, so that "will" does not name Will.
+        matter, count = re.subn(rf"\b(?:{re.escape(name)}|{re.escape(name.title())})(?:['’]s)?\b ?", "", matter)
+        found += [name] * bool(count)
+    return tuple(found), matter if terms_of(matter) else text

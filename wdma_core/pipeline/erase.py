@@ -1,0 +1,125 @@
+"""Delete whole messages and single sentences for good, in one transaction."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wdma_core.kernel import standings
+from wdma_core.kernel.embeddings import Embeddings
+from wdma_core.kernel.transactions import reading, writing
+from wdma_core.kernel.work import Access, Work
+from wdma_core.pipeline import inserting, prepare, removing
+from wdma_core.records.memory import Entry, Record, span_named
+from wdma_core.records.reasons import Reason
+from wdma_core.records.revision import Span
+from wdma_core.records.speech import Muting
+
+
+class _Cut(NamedTuple):
+    """A record, the spans to take out of it, and what is left, if anything."""
+
+    record: Record
+    spans: list[Span]
+    rest: tuple[Record, Entry] | None
+
+
+def forget(access: Access, ids: Sequence[str]) -> int:
+    """Return how many memories and sentences went. What is left of a message is embedded outside the transaction."""
+    while True:
+        cuts = _planned(access, [id for id in ids if span_named(id)])
+        with writing(access) as work:
+            whole = {(record := work.get(id)).root: work.get(record.root) for id in ids if not span_named(id)}
+            if any(work.get(cut.record.id).text != cut.record.text for cut in cuts):
+                continue  # another sentence of it went meanwhile
+            return _apply(work, list(whole.values()), [cut for cut in cuts if cut.record.root not in whole])
+
+
+def _planned(access: Access, ids: Sequence[str]) -> list[_Cut]:
+    if not ids:
+        return []
+    spans: defaultdict[str, list[Span]] = defaultdict(list)
+    with reading(access) as work:
+        for record, piece in (standings.piece_named(work, id) for id in dict.fromkeys(ids)):
+            spans[record.id] += [piece.span] if piece.span else []
+        records = work.tx.memories.many(spans)
+        entries = work.tx.memories.entries(record.seq for record in records.values())
+    embeddings, cuts = Embeddings(access.runtime), []
+    for id, record in records.items():
+        rest = _blanked(record, spans[id])
+        is_left = any(map(str.isalnum, rest.text))
+        refiled = prepare.refiled(access, rest, entries[record.seq].terms, embeddings) if is_left else None
+        cuts.append(_Cut(record, spans[id], refiled))
+    return cuts
+
+
+def _apply(work: Work, whole: list[Record], cuts: Sequence[_Cut]) -> int:
+    memories = work.tx.memories
+    emptied = {cut.record.id for cut in cuts if cut.rest is None}
+    roots = memories.many(cut.record.root for cut in cuts)
+    whole += [root for root in roots.values() if emptied.issuperset(root.parts or [root.id])]
+    cuts = [cut for cut in cuts if cut.record.root not in {record.id for record in whole}]
+    gone = [(part, None) for record in whole for part in work.with_parts(record)]
+    copies = removing.copies_of(work, [*gone, *((cut.record, span) for cut in cuts for span in cut.spans)])
+    cut_ids = [id for cut in cuts for id in (cut.record.id, cut.record.root)]
+    copies += [memories[each.root] for each in memories.derived_from(cut_ids).values()]
+    work.tx.documents.delete_derived_from(cut_ids)
+    for cut in cuts:
+        removing.note_gone(work, memories[cut.record.root])
+        _cut_out(work, cut)
+    spared = {cut.record.root for cut in cuts}
+    doomed = [*whole, *(copy for copy in copies if copy.id not in spared)]
+    return sum(len(cut.spans) for cut in cuts) + removing.destroy(work, doomed, "forget", cut=cut_ids)
+
+
+def _cut_out(work: Work, cut: _Cut) -> None:
+    memories = work.tx.memories
+    record = memories[cut.record.id]
+    if record.parent:
+        root = memories[record.parent]
+        start = _offset(work, root, record)
+        root = _blanked(root, [(start + left, start + right) for left, right in cut.spans])
+        root = root.but(parts=tuple(id for id in root.parts if cut.rest or id != record.id))
+        memories.reinsert(root, Entry(), _free_fingerprint(work, root, ()))
+    if cut.rest is None:
+        memories.delete([record])
+        return
+    refiled, entry = cut.rest
+    retention = record.retention.but(critical=refiled.retention.critical, bears_on=refiled.retention.bears_on)
+    record = _blanked(record, cut.spans).but(retention=retention)
+    memories.reinsert(record, entry, None if record.parent else _free_fingerprint(work, record, entry.terms))
+
+
+def _blanked(record: Record, spans: Sequence[Span]) -> Record:
+    text = record.text
+    for start, end in spans:
+        text = f"{text[:start]}{' ' * (end - start)}{text[end:]}"
+
+    def is_left(span: Span | None) -> bool:
+        return span is None or bool(text[slice(*span)].strip())
+
+    muted = [each for each in record.speech.muted if is_left(each.span) or each.reason is Reason.ERASED]
+    muted += [Muting(reason=Reason.ERASED, span=span) for span in spans]
+    revision = record.revision.but(
+        marks=tuple(mark for mark in record.revision.marks if is_left(mark.span)),
+        passing=tuple(each for each in record.revision.passing if is_left(each[0])),
+        days=tuple(each for each in record.revision.days if is_left(each[0])),
+    )
+    reply = record.reply if record.reply and is_left((0, record.reply.end)) else None
+    return record.but(
+        text=text, reply=reply, wish=None, revision=revision, speech=record.speech.but(muted=tuple(muted))
+    )
+
+
+def _offset(work: Work, root: Record, part: Record) -> int:
+    position = 0
+    for each in work.with_parts(root)[1:]:
+        position = root.text.index(each.text, position)
+        if each.id == part.id:
+            break
+        position += len(each.text)
+    return position
+
+
+def _free_fingerprint(work: Work, record: Record, terms: Sequence[str]) -> str | None:
+    identity = inserting.fingerprint(work, record, terms)
+    return None if work.tx.memories.with_fingerprint(identity) else identity

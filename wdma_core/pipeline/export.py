@@ -1,0 +1,149 @@
+"""Export all of a user's data as JSON, and load it into any store."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from wdma_core.chats import history
+from wdma_core.errors import InvalidInputError
+from wdma_core.kernel.transactions import writing
+from wdma_core.kernel.work import Access, Work
+from wdma_core.lessons.pooling import POOL
+from wdma_core.pipeline import inserting, prepare, upgrade
+from wdma_core.records.base import Frozen
+from wdma_core.records.consent import Consent
+from wdma_core.records.enums import SPOKEN
+from wdma_core.records.memory import Entry, Record
+from wdma_core.retention.review import PAGES
+from wdma_core.storage.documents import MODELS, RawDocument
+from wdma_core.storage.migrations import FORMAT
+from wdma_core.storage.owners import OwnerState
+from wdma_core.values import stored
+
+_CARRIED = {"salt", "consents", "development", "outcomes", "awaited", "triggers_due", "used", "wishes"}
+_OF_THIS_STORE = (PAGES.name, POOL.name)
+_AT_ONCE = 1024
+
+
+class _Memory(Frozen):
+    record: Record
+    terms: tuple[str, ...]
+
+
+class _Export(Frozen):
+    wdma_export: int
+    user: str
+    state: OwnerState
+    memories: list[_Memory]
+    documents: list[RawDocument]
+    messages: dict[str, str | None]
+
+
+def export(work: Work) -> dict[str, Any]:
+    """Return everything but traces, which belong to this store, and vectors, which are made again."""
+    memories: list[dict[str, Any]] = []
+    last = -1
+    while records := work.tx.memories.after(last, _AT_ONCE):
+        entries, last = work.tx.memories.entries(record.seq for record in records), records[-1].seq
+        memories += [{"record": r.model_dump(mode="json"), "terms": list(entries[r.seq].terms)} for r in records]
+        work.tx.memories.let_go()
+    return {
+        "wdma_export": FORMAT,
+        "user": work.scope.owner.name,
+        "state": work.state.model_dump(mode="json", include={*_CARRIED, "message_keys"}),
+        "memories": memories,
+        "documents": [each._asdict() for each in work.tx.documents.dump() if each.collection not in _OF_THIS_STORE],
+        "messages": work.tx.messages.dump(),
+    }
+
+
+def load(access: Access, data: object) -> int:
+    """Store an export in one transaction, and return how many memories were new."""
+    parsed = _parsed(data)
+    if parsed.wdma_export < FORMAT:
+        parsed = _upgraded(access, parsed)
+    vectors = prepare.vectors_of(access.runtime.embedder, [each.record for each in parsed.memories])
+    with writing(access) as work:
+        memories = work.tx.memories
+        known = memories.many(each.record.id for each in parsed.memories)
+        new = [
+            (each, vector) for each, vector in zip(parsed.memories, vectors, strict=True) if each.record.id not in known
+        ]
+        _check_welcome(work, parsed, [each.record for each, _ in new])
+        _take_over(work, parsed)
+        terms = {each.record.id: each.terms for each in parsed.memories}
+        for each, vector in new:
+            record = each.record
+            is_said = record.form in SPOKEN and not record.parent
+            identity = (
+                inserting.fingerprint(work, record, terms.get((*record.parts, record.id)[0], ())) if is_said else None
+            )
+            is_free = identity and not memories.with_fingerprint(identity)
+            inserted = memories.insert(record, Entry(each.terms, vector), identity if is_free else None)
+            memories.save(inserted.but(arrival=record.arrival))
+        work.state.revision = max([work.state.revision, *(each.record.arrival for each, _ in new)])
+        for document in (each for each in parsed.documents if each.collection not in _OF_THIS_STORE):
+            is_value = document.collection == stored.VALUES.name
+            work.tx.documents.load(stored.moved_here(work, document) if is_value else document)
+        memories.take_changes()  # history arriving is no news to triggers
+        history.note_edit(work)
+        work.trace("load", memories=len(new))
+        work.schedule_upkeep()
+    return sum(not each.record.parent for each, _ in new)
+
+
+def _upgraded(access: Access, parsed: _Export) -> _Export:
+    terms = {each.record.id: each.terms for each in parsed.memories}
+    changed = upgrade.reread(access, [each.record for each in parsed.memories], terms, set(parsed.messages.values()))
+    read = {id: _Memory(record=record, terms=entry.terms) for id, (record, entry) in changed.items()}
+    return parsed.but(memories=[read.get(each.record.id, each) for each in parsed.memories])
+
+
+def _check_welcome(work: Work, parsed: _Export, new: Sequence[Record]) -> None:
+    if Consent(granted=False) in work.state.consents and Consent(granted=False) not in parsed.state.consents:
+        raise InvalidInputError("This user has refused to have anything kept here, so nothing was loaded.")
+    if work.state.name is None:
+        return
+    if work.state.salt != parsed.state.salt:
+        raise InvalidInputError("This user already has other data here. Load into a new user, or erase() first.")
+    if not {record.id for record in new}.isdisjoint(work.tx.messages.dump().values()):
+        raise InvalidInputError(
+            "This export holds memories that were forgotten since. To go back to it, erase() first."
+        )
+
+
+def _take_over(work: Work, parsed: _Export) -> None:
+    state = work.state
+    if state.name is None:
+        refusals = tuple(consent for consent in state.consents if not consent.granted)
+        for name in _CARRIED:
+            setattr(state, name, getattr(parsed.state, name))
+        state.consents += refusals
+    state.message_keys = tuple(dict.fromkeys((*state.message_keys, *parsed.state.message_keys)))
+    work.tx.messages.load(parsed.messages)
+    work.tx.name_owner(work.scope.owner)
+
+
+def _parsed(data: object) -> _Export:
+    version = data.get("wdma_export") if isinstance(data, Mapping) else None
+    if not isinstance(version, int):
+        raise InvalidInputError("This is not a WDMA export. Pass what export() returned.")
+    if version > FORMAT:
+        raise InvalidInputError(
+            f"This export has format {version}, and this release reads up to {FORMAT}. Upgrade WDMA."
+        )
+    try:
+        parsed = _Export.model_validate(data)
+        for document in parsed.documents:
+            if document.collection not in MODELS:
+                raise InvalidInputError(
+                    f"The export is damaged: it has the unknown collection {document.collection!r:.40}."
+                )
+            MODELS[document.collection].model_validate(document.body)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InvalidInputError(
+            f"The export is damaged at {'.'.join(map(str, problem['loc']))}: {problem['msg']}."
+        ) from None
+    return parsed

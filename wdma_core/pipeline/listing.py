@@ -1,0 +1,107 @@
+"""List memories, follow a belief's history, and change what the caller may change."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from wdma_core.influence.search import Limits
+from wdma_core.kernel import checks, standings
+from wdma_core.kernel.work import Work
+from wdma_core.records.enums import Form, Status
+from wdma_core.records.memory import Record
+from wdma_core.records.results import StoredMemory
+from wdma_core.records.retention import Tier
+from wdma_core.records.revision import Effect
+from wdma_core.records.traits import trait_for
+from wdma_core.retention import tiers
+
+LISTED_FORMS = (Form.BELIEF, Form.EPISODE, Form.LESSON, Form.PLAYBOOK)
+_LONGEST_HISTORY = 500
+_HELD_AT_ONCE = 2048
+
+
+def walk(
+    work: Work, limits: Limits, status: Status | None, tier: Tier | None, **labels: str | None
+) -> Iterator[Record]:
+    """Walk the records that may be listed, newest first."""
+    if tier in tiers.FOCUS:
+        return tiers.focused(work, tier)
+    given = {name: value for name, value in labels.items() if value is not None}
+    rows = work.tx.memories.newest_first(
+        forms=tiers.forms_of(tier) if tier else LISTED_FORMS,
+        trait=trait_for(status) or trait_for(tier),
+        since=limits.since,
+        until=limits.until,
+        **given,
+    )
+    records = _with_roots(work, rows)
+    return tiers.settled(work, tier, records) if tier else records
+
+
+def _with_roots(work: Work, rows: Iterable[Record]) -> Iterator[Record]:
+    """A long message has the status and tier of its passages, so it must come up wherever one of them does."""
+    seen: set[str] = set()
+    for number, record in enumerate(rows, 1):
+        if record.parent:
+            yield record
+        if record.root not in seen:
+            seen |= {record.root} if record.parent or record.parts else set()
+            yield work.tx.memories[record.root]
+        if not number % _HELD_AT_ONCE:
+            work.tx.memories.let_go()
+
+
+def page(
+    work: Work, records: Iterable[Record], limits: Limits, wanted: dict[str, Any], *, limit: int, offset: int
+) -> list[StoredMemory]:
+    """Return a page of memories whose fields have the wanted values. An outdated sentence is one of its own."""
+    chosen = (record for record in records if work.can_read(record) and limits.admit(record))
+    memories = (memory for record in chosen for memory in _listed(work, record))
+    fitting = (
+        memory for memory in memories if all(value in (None, getattr(memory, name)) for name, value in wanted.items())
+    )
+    return list(islice(fitting, offset, offset + limit))
+
+
+def history(work: Work, id: str) -> list[StoredMemory]:
+    """Return every statement that replaced, disputed or was replaced by this one, oldest first."""
+    record = work.get(id)
+    found = {part.id: part for part in work.with_parts(record) if not part.parts}
+    spans: dict[str, set[Any]] = {}
+    fresh = list(found.values())
+    while fresh and len(found) < _LONGEST_HISTORY:
+        linked = set()
+        for each in fresh:
+            marks = [
+                m for m in each.revision.marks if m.effect in (Effect.SUPERSEDED, Effect.DISPUTED) and not m.undone
+            ]
+            spans[each.id] = {mark.span for mark in marks}
+            linked |= {*each.revision.replaced, *(mark.by for mark in marks if mark.by)}
+        fresh = list(work.visible(linked - found.keys()).values())
+        found |= {each.id: each for each in fresh}
+    pieces = standings.pieces_of(work, found.values())
+    listed = [
+        standings.presented(each, piece)
+        for each in sorted(found.values(), key=lambda each: (each.at, each.arrival))
+        for piece in [p for p in pieces[each.id] if p.span in spans.get(each.id, ())] or pieces[each.id][:1]
+    ]
+    return listed if len(found) > len(record.parts) else [standings.presented(record, standings.whole(work, record))]
+
+
+def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | None) -> None:
+    """Merge metadata into a message's, and pin or unpin it."""
+    record = work.get(work.get(id).root)
+    merged = checks.metadata(record.metadata | (metadata or {}))
+    for part in work.with_parts(record):
+        retention = part.retention if pinned is None else part.retention.but(pinned=pinned)
+        work.tx.memories.save(part.but(metadata=merged, retention=retention))
+    work.trace("update", memory=record.id, metadata=metadata is not None, pinned=pinned)
+
+
+def _listed(work: Work, record: Record) -> Iterator[StoredMemory]:
+    if not record.parent:
+        yield standings.presented(record, standings.whole(work, record))
+    if record.parent if record.hold else (record.revision.marks or record.revision.passing or record.speech.muted):
+        pieces = standings.pieces_of(work, [record])[record.id]
+        overall = standings.whole(work, work.tx.memories[record.root]).status
+        yield from (standings.presented(record, p) for p in pieces if p.status not in (overall, Status.CURRENT))

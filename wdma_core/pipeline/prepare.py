@@ -1,0 +1,175 @@
+"""The slow half of a write, done outside any transaction: splitting, screening, reading and embedding."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from wdma_core.conversation.statements import gist, reading_of
+from wdma_core.critical import recognition
+from wdma_core.critical.wording import statements
+from wdma_core.kernel import intake
+from wdma_core.kernel.embeddings import Embeddings
+from wdma_core.kernel.work import Access
+from wdma_core.models.embedder import Embedder
+from wdma_core.policy import Policy
+from wdma_core.records import keys
+from wdma_core.records.base import Vectors, local
+from wdma_core.records.enums import Form, Source, Status
+from wdma_core.records.memory import Draft, Entry, Record, standing_alone
+from wdma_core.records.retention import RetentionState
+from wdma_core.records.revision import RevisionState, Span
+from wdma_core.records.speech import Segment, Voice
+from wdma_core.retention import kinds
+from wdma_core.revision import timing
+from wdma_core.revision.rules.lookups import lookup_words
+from wdma_core.text.passages import passages
+from wdma_core.text.questions import only_asks
+from wdma_core.text.terms import terms_of
+
+_BATCH = 128
+_EMBEDDED_TOOL_PASSAGES = 3  # the rest of a payload is found by its keywords
+
+
+class Part(NamedTuple):
+    """A short text, or one passage of a long one, ready to be stored."""
+
+    fields: dict[str, Any]
+    """The fields of its record that are not those of the whole message."""
+    entry: Entry
+
+
+class Prepared(NamedTuple):
+    """All that storing one draft needs."""
+
+    parts: list[Part]
+    is_split: bool
+    quarantine: str | None
+
+
+def prepare(access: Access, drafts: Sequence[Draft], embeddings: Embeddings) -> list[Prepared]:
+    """Prepare admitted drafts, with one call to the embedder for all of them."""
+    split = [_split(draft, access.policy) for draft in drafts]
+    groups = [parts or [draft] for draft, parts in zip(drafts, split, strict=True)]
+    vectors = embeddings.of_all(
+        text
+        for draft, parts in zip(drafts, groups, strict=True)
+        for part in parts[: _EMBEDDED_TOOL_PASSAGES if draft.source is Source.TOOL else None]
+        for text in _embedded(access, part)
+    )
+    return [
+        Prepared(
+            parts=[_part(access, part, vectors) for part in parts],
+            is_split=bool(is_split),
+            quarantine=intake.quarantine_reason(draft.text, draft.source, access.policy),
+        )
+        for draft, parts, is_split in zip(drafts, groups, split, strict=True)
+    ]
+
+
+def refiled(access: Access, record: Record, terms: Sequence[str], embeddings: Embeddings) -> tuple[Record, Entry]:
+    """Read a record again after its words or its question changed. It keeps the keys that did not come from words."""
+    draft = Draft(record.text, record.said[0], record.source, record.origin, reply=record.reply, speech=record.speech)
+    part = _part(access, draft, embeddings.of_all(_embedded(access, draft)))
+    found = part.fields["retention"]
+    retention = record.retention.but(critical=found.critical, bears_on=found.bears_on)
+    kept = (term for term in terms if keys.is_link(term) and term not in part.entry.terms)
+    return record.but(retention=retention), part.entry._replace(terms=(*part.entry.terms, *kept))
+
+
+def vectors_of(embedder: Embedder, records: Sequence[Record]) -> list[Vectors | None]:
+    """Embed stored records afresh. A long text has no vector but those of its passages."""
+    texts = [record.statement() for record in records if not record.parts]
+    vectors = (
+        vector for start in range(0, len(texts), _BATCH) for vector in embedder.embed(texts[start : start + _BATCH])
+    )
+    return [None if record.parts else next(vectors) for record in records]
+
+
+def _split(draft: Draft, policy: Policy) -> list[Draft]:
+    """Cut a text at each change of speaker or voice, and into passages. A short text of one voice stays whole."""
+    parts: list[Draft] = []
+    for (start, end), voice, speaker in draft.segments or [Segment((0, len(draft.text)))]:
+        stretch = draft.text[start:end]
+        whole = [(len(stretch) - len(stretch.lstrip()), len(stretch.rstrip()))] if draft.segments else []
+        # Another's words are a document: findable, less trusted, and screened as one.
+        source = draft.source if voice is Voice.OWN else Source.DOCUMENT
+        planted = None if voice is Voice.OWN else intake.quarantine_reason(stretch, source, policy)
+        parts += [
+            replace(
+                _cut(draft, (start + left, start + right), voice, is_first=not parts and not n),
+                source=source,
+                speaker=speaker or draft.speaker,
+                planted=planted,
+            )
+            for n, (left, right) in enumerate(passages(stretch) or whole)
+        ]
+    return parts
+
+
+def _cut(draft: Draft, span: Span, voice: Voice, *, is_first: bool) -> Draft:
+    start, end = span
+    muted = tuple(
+        each.but(span=each.span and (max(each.span[0], start) - start, min(each.span[1], end) - start))
+        for each in draft.speech.muted
+        if each.span is None or (each.span[0] < end and each.span[1] > start)
+    )
+    speech = draft.speech.but(voice=voice, muted=muted, leans=draft.speech.leans and is_first)
+    reply = draft.reply.but(end=min(draft.reply.end, end) - start) if draft.reply and is_first else None
+    return replace(draft, text=draft.text[start:end], speech=speech, reply=reply)
+
+
+def _part(access: Access, draft: Draft, vectors: Mapping[str, Vectors]) -> Part:
+    text, policy = draft.text, access.policy
+    findable = standing_alone(text, draft.reply)
+    at = draft.at if draft.speech.has_no_hour else local(draft.at, access.zone)
+    terms = terms_of(findable) or (keys.NO_WORDS,)
+    lookups = set() if draft.source is Source.TOOL else timing.date_keys(text, at)
+    lookups |= {keys.ASKS} if only_asks(text) else set()
+    lookups |= {keys.TURN} if draft.speech.is_turn else set()
+    form = intake.form_of(draft, policy) if draft.speech.voice is Voice.OWN else Form.EPISODE
+    revision, found = RevisionState(), recognition.Recognised()
+    if form is Form.BELIEF:
+        reading = reading_of(draft)
+        revision = timing.first_state(text, reading, at, policy.revision)
+        lookups |= {f"#{word}" for word in lookup_words(reading).difference(terms) if len(word.split()) == 1}
+    meant = gist(draft)
+    if _may_be_critical(access, draft) and findable in vectors:
+        judged = {each: each for each in _suspects(access, draft)} if len(statements(meant)) > 1 else {meant: findable}
+        classifier = access.runtime.critical
+        found = recognition.merged(
+            [recognition.recognise(words, vectors[key], classifier, policy.retention) for words, key in judged.items()]
+        )
+        lookups |= {keys.situation(name, is_sure=found.is_sure) for name in found.bears_on}
+    kind, decay = kinds.classify(meant, draft.source)
+    retention = RetentionState(
+        decay=draft.decay or decay, pinned=draft.pinned, critical=found.critical, bears_on=found.bears_on
+    )
+    fields = {
+        "text": text,
+        "source": draft.source,
+        "speaker": draft.speaker,
+        "form": form,
+        "kind": draft.kind or kind,
+        "confidence": policy.trust.of(draft.source, draft.origin),
+        "reply": draft.reply,
+        "speech": draft.speech,
+        "revision": revision.but(keyed=draft.key is not None),
+        "retention": retention,
+    }
+    fields |= {"hold": Status.QUARANTINED, "hold_reason": draft.planted} if draft.planted else {}
+    return Part(fields, Entry((*terms, *sorted(lookups)), vectors.get(findable)))
+
+
+def _embedded(access: Access, draft: Draft) -> list[str]:
+    return [standing_alone(draft.text, draft.reply), *_suspects(access, draft)]
+
+
+def _may_be_critical(access: Access, draft: Draft) -> bool:
+    """A less trusted source cannot claim the reserved share by sounding grave."""
+    policy = access.policy
+    is_trusted = policy.trust.of(draft.source, draft.origin) >= policy.trust.user and draft.speech.voice is Voice.OWN
+    return policy.retention.critical and is_trusted
+
+
+def _suspects(access: Access, draft: Draft) -> list[str]:
+    return recognition.suspects(statements(gist(draft))) if _may_be_critical(access, draft) else []

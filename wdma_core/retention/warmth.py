@@ -1,0 +1,120 @@
+"""Read a memory's heat, and change it when the memory is used."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+
+from wdma_core.kernel import neighbours
+from wdma_core.kernel.work import Work
+from wdma_core.records.enums import Feedback
+from wdma_core.records.memory import Record
+from wdma_core.records.retention import Regime, RetentionState
+from wdma_core.retention import heat, resonance
+from wdma_core.retention.interaction import InteractionClock
+from wdma_core.storage.view import View
+from wdma_core.text.claims.reading import read
+
+_NEIGHBOURS_BY_NAME = 6
+_MOST_LINKS = 16
+
+
+def heats(
+    work: Work, records: Collection[Record], fallen: Collection[str] = (), at: datetime | None = None
+) -> dict[str, float]:
+    """Return the heat of each record. Those in `fallen` no longer hold, and cool fast."""
+    at = at or work.now
+    policy = work.policy.retention
+    with work.tx.view() as view:
+        clock = _interaction_clock(work, view)
+        hours_now = clock.hours_at(at.timestamp())
+        found = {}
+        for record in records:
+            start, state = _start(record, record.retention)
+            has_fallen = record.id in fallen
+            hours = (
+                hours_now - clock.hours_at(start.timestamp()) if has_fallen or state.regime is Regime.BUFFER else 0.0
+            )
+            curve = heat.fallen_heat if has_fallen else heat.heat
+            found[record.id] = curve(record.kind, state, (at - start) / heat.DAY, hours, policy)
+    return found
+
+
+def heat_of(work: Work, record: Record) -> float:
+    """Return the heat of one record."""
+    return heats(work, [record])[record.id]
+
+
+def least_heat_after(work: Work, record: Record, wait: timedelta) -> float:
+    """Return the heat that a record has after a wait that is all conversation."""
+    start, state = _start(record, record.retention)
+    policy, hours = work.policy.retention, wait / timedelta(hours=1)
+    if state.regime is Regime.BUFFER:
+        return heat.heat(record.kind, state.but(strength=heat_of(work, record)), 0, hours, policy)
+    return heat.heat(record.kind, state, (work.now + wait - start) / heat.DAY, 0, policy)
+
+
+def after(work: Work, record: Record, event: Feedback) -> Record:
+    """Return a record as a feedback event leaves it. Rehearsal brings an archived one back."""
+    policy, state = work.policy.retention, record.retention
+    if event is Feedback.USED:
+        state = heat.used(state, heat_of(work, record), record.said[0], work.now, policy)
+    elif event is Feedback.CONFIRMED:
+        state = heat.confirmed(state, record.said[0], work.now, policy)
+    else:
+        return record
+    work.state.used = (*(id for id in work.state.used if id != record.root), record.root)[-_MOST_LINKS:]
+    return moved(work, record.but(retention=state), state.strength)
+
+
+def moved(work: Work, record: Record, value: float) -> Record:
+    """Return a record in the zone of its heat, and trace the move if it is one."""
+    zone = heat.zone_of(value, work.policy.retention)
+    if zone is record.retention.zone:
+        return record
+    work.trace("move", **{f"to_{zone}": [record.id]})
+    return record.but(retention=record.retention.but(zone=zone))
+
+
+def resonate(work: Work, record: Record) -> None:
+    """Warm the neighbours of a memory that was used. Their confidence stays as it is."""
+    policy = work.policy.retention
+    if not (policy.resonance and policy.decay):
+        return
+    gains = resonance.spread(record.id, record.retention.strength, lambda id: _related(work, id), policy)
+    warmed = list(work.visible(gains).values())
+    for id, value in heats(work, warmed).items():
+        neighbour = work.tx.memories[id]
+        if value < 1:
+            state = heat.warmed(neighbour.retention, value + gains[id], work.now)
+            work.tx.memories.save(moved(work, neighbour.but(retention=state), state.strength))
+
+
+def link(work: Work, id: str, others: Collection[str]) -> None:
+    """Note that a memory goes with others, as when they were used together."""
+    record = work.tx.memories[id]
+    links = tuple(dict.fromkeys((*record.retention.links, *(other for other in others if other != id))))[-_MOST_LINKS:]
+    if links != record.retention.links:
+        work.tx.memories.save(record.but(retention=record.retention.but(links=links)))
+
+
+def _related(work: Work, id: str) -> Iterator[str]:
+    record = work.tx.memories[id]
+    yield from work.visible((*record.retention.links, *record.sources))
+    claims = (claim for sentence in ([] if record.parts else read(record.text).sentences) for claim in sentence.claims)
+    names = {name for claim in claims for phrase in (claim.subject, *claim.phrases) for name in phrase.names}
+    yield from (other.id for other in neighbours.sharing(work, record, names, _NEIGHBOURS_BY_NAME))
+
+
+def _start(record: Record, state: RetentionState) -> tuple[datetime, RetentionState]:
+    """Saying a thing again starts its curve afresh."""
+    if state.warmed_at is None or state.warmed_at >= record.at:
+        return state.warmed_at or record.at, state
+    return record.at, state.but(strength=1.0)
+
+
+def _interaction_clock(work: Work, view: View) -> InteractionClock:
+    idle = work.policy.retention.idle_minutes * 60
+    clock: InteractionClock
+    clock, counted = view.derived.get(f"clock {idle}") or (InteractionClock(idle), 0)
+    clock.add([time for time in view["first_at"][counted:].tolist() if time])
+    view.derived[f"clock {idle}"] = clock, view.size
+    return clock

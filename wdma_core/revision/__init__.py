@@ -1,0 +1,1 @@
+"""Notice that a statement outdates, disputes or restates another, and mark both."""

@@ -1,0 +1,1 @@
+"""Conditions that watch memories, and the actions that follow when one is met."""

@@ -1,0 +1,101 @@
+"""Fire the triggers that a transaction's changes set off, and those that their actions set off in turn."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from wdma_core.kernel.work import Work, new_id
+from wdma_core.records.enums import Form
+from wdma_core.records.memory import Record
+from wdma_core.records.triggers import Condition, Firing, Trigger
+from wdma_core.retention import warmth
+from wdma_core.triggers import actions, stored
+from wdma_core.triggers.conditions import events_of
+
+WATCHED_OVER_TIME = (Condition.HEAT_BELOW, Condition.EXPIRY)
+_FIRINGS_KEPT = 1000
+_SOONEST_LOOK = timedelta(minutes=10)
+_DOUBLINGS = 18
+
+
+def react(work: Work, depth: int = 1) -> None:
+    """Work through the changes so far. No trigger fires twice for one memory in one chain, which ends any cycle."""
+    policy = work.policy.retention
+    if not (work.state.awaited and policy.triggers):
+        return
+    fired: set[tuple[str, str]] = set()
+    room = policy.trigger_chain_size
+    while changes := work.tx.memories.take_changes():
+        room += policy.trigger_chain_size * max(0, len(fired) - 1) if depth == 2 else 0
+        for trigger, record in [met for before, after in changes for met in _met(work, before, after)]:
+            if (trigger.id, record.root) not in fired:
+                fired.add((trigger.id, record.root))
+                room -= depth > 1
+                is_cut = depth > policy.trigger_depth or room < 0
+                fire(work, trigger.id, record.root, depth, "The chain of triggers was cut here." if is_cut else None)
+        depth += 1
+
+
+def fire(work: Work, trigger_id: str, memory_id: str | None, depth: int, cut: str | None = None) -> None:
+    """Do what a trigger says, if it still exists, and note that it fired."""
+    documents = work.tx.documents
+    if (trigger := documents.get(stored.TRIGGERS, trigger_id)) is None:
+        return
+    key = f"{work.state.traces:015}"
+    user = work.scope.owner.name
+    firing = Firing(
+        id=new_id(), trigger_id=trigger.id, when=trigger.when, memory_id=memory_id, user=user, at=work.now, depth=depth
+    ).but(author=trigger.author, project=trigger.project)
+    work.trace("trigger", trigger=trigger.id, condition=trigger.when, memory=memory_id, depth=depth, cut=bool(cut))
+    documents.put(stored.FIRINGS, key, firing.but(error=cut or actions.perform(work, trigger, memory_id, key)))
+    if not cut and (trigger.repeat or trigger.every):
+        documents.put(stored.TRIGGERS, trigger.id, trigger.but(fired=trigger.fired + 1))
+    elif not cut:
+        stored.remove(work, trigger)
+
+
+def forget_old_firings(work: Work) -> int:
+    """Keep the log of firings bounded. Those whose handler is still owed stay."""
+    documents = work.tx.documents
+    excess = documents.count(stored.FIRINGS) - _FIRINGS_KEPT if work.state.awaited else 0
+    if excess <= 0:
+        return 0
+    owed = {call.firing_key for call in documents.scan(stored.CALLS).values()}
+    documents.delete(stored.FIRINGS, *(old := documents.scan(stored.FIRINGS, limit=excess).keys() - owed))
+    return len(old)
+
+
+def arm(work: Work, trigger: Trigger, record: Record) -> None:
+    """Set the time at which a memory may have cooled or be about to expire."""
+    if trigger.when is Condition.EXPIRY:
+        due = record.expires - (trigger.before or timedelta(0)) if record.expires else None
+    else:
+        due = _earliest_cooling(work, record, trigger.level or 0)
+    if due:
+        stored.look_again(work, stored.Watch(trigger_id=trigger.id, memory_id=record.id), due)
+
+
+def _met(work: Work, before: Record | None, after: Record) -> Iterator[tuple[Trigger, Record]]:
+    if after.form is Form.ALERT:
+        return
+    is_warmed = before is not None and (before.retention, before.said) != (after.retention, after.said)
+    conditions = [*events_of(before, after), *[Condition.HEAT_ABOVE] * is_warmed]
+    conditions += [Condition.HEAT_BELOW] * (before is None or is_warmed)
+    conditions += [Condition.EXPIRY] * (after.expires != (before.expires if before else None))
+    for trigger in stored.watching(work, conditions, after):
+        if trigger.when in WATCHED_OVER_TIME:
+            if not after.parent:
+                arm(work, trigger, after)
+        elif before and trigger.when is Condition.HEAT_ABOVE:
+            if warmth.heat_of(work, before) < (trigger.level or 0) <= warmth.heat_of(work, after):
+                yield trigger, after
+        elif not (before and trigger.when is Condition.TAGGED and trigger.tag in before.retention.tags):
+            yield trigger, after
+
+
+def _earliest_cooling(work: Work, record: Record, level: float) -> datetime | None:
+    """A time no later than the crossing, found by supposing that the conversation never pauses."""
+    if warmth.heat_of(work, record) < level:
+        return None
+    waits = [_SOONEST_LOOK * 2**n for n in range(_DOUBLINGS)]
+    safe = [wait for wait in waits if warmth.least_heat_after(work, record, wait) >= level]
+    return work.now + max(safe, default=_SOONEST_LOOK)

@@ -1,0 +1,1 @@
+"""Exact values under a namespace and a key."""
