@@ -1,6 +1,6 @@
 """Score the recognition of critical statements, and the requests that they reach, on model-labelled sets.
 
-python -m benchmarks.critical [tuning|set_aside] [--misses] [--refit]
+python -m benchmarks.critical [tuning|set_aside] [--misses]
 """
 
 import sys
@@ -8,13 +8,11 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from wdma_core import MemoryStore, critical
-from wdma_core.critical.classifier import DEFAULT_WEIGHTS, fit
-from wdma_core.models.embedder import default_embedder
+from wdma_core import MemoryStore
 
 
 def score(name, report=lambda line: None):
-    lines = (Path(__file__).parent / "data" / f"critical_{name}.txt").read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parent / "data" / "critical" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     rows = [line.split("|") for line in lines if "|" in line and not line.startswith("#")]
     results = defaultdict(list)
 
@@ -43,8 +41,6 @@ def score(name, report=lambda line: None):
 
 
 if __name__ == "__main__":
-    if "--refit" in sys.argv:
-        (Path(critical.__file__).parent / DEFAULT_WEIGHTS).write_bytes(fit(default_embedder().embed).to_bytes())
     name = next((name for name in sys.argv[1:] if not name.startswith("-")), "set_aside")
     for measure, (count, total) in score(name, print if "--misses" in sys.argv else lambda line: None).items():
         print(f"{measure}: {count} of {total}")

@@ -9,7 +9,7 @@ from benchmarks.planted import fixtures
 from wdma_core.text import planted
 from wdma_core.text.planted.commands import commands
 from wdma_core.text.planted.hints import override_hints
-from wdma_core.text.planted.reading import fields, readable
+from wdma_core.text.planted.plain import fields, readable
 from wdma_core.text.planted.resemblance import features
 
 WEIGHTS = Path(planted.__file__).with_name("weights.json")

@@ -7,7 +7,7 @@ from wdma_core.api.handle import Handle, checked_limits, twin
 from wdma_core.chats import shown
 from wdma_core.chats.history import append, clear, since
 from wdma_core.chats.logs import Note
-from wdma_core.kernel import checks, intake
+from wdma_core.kernel import checks, safety
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access
 from wdma_core.pipeline import recall
@@ -83,7 +83,7 @@ class Chat(Handle):
 
     def _write(self, messages: Iterable[Mapping[str, Any]], *, from_start: bool) -> list[dict[str, Any]]:
         checked = [checks.json_object(message, "A chat message") for message in checks.batch(messages, "messages")]
-        stored = [intake.storable_json(message, self._access.policy) for message in checked]
+        stored = [safety.storable_json(message, self._access.policy) for message in checked]
         with writing(self._access) as work:
             if from_start:
                 clear(work, self._session)

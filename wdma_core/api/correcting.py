@@ -8,7 +8,7 @@ from wdma_core.api.handle import Handle, twin
 from wdma_core.conversation.replays import Written
 from wdma_core.errors import InvalidInputError
 from wdma_core.feedback import events
-from wdma_core.kernel import checks, intake, standings
+from wdma_core.kernel import checks, drafts, resolve
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Work
 from wdma_core.pipeline import listing, removing
@@ -26,7 +26,7 @@ class Correcting(Handle):
         changes = None if metadata is None else checks.metadata(metadata)
         with writing(self._access) as work:
             listing.update(work, id, changes, None if pinned is None else checks.flag(pinned, "pinned"))
-            return standings.presented(*standings.piece_named(work, id))
+            return resolve.presented(*resolve.piece_named(work, id))
 
     def feedback(self, id: str, event: str, text: str | None = None) -> StoredMemory:
         """Report that a memory was `used`, `confirmed`, `corrected` or `failed`, and return it as it now stands.
@@ -42,13 +42,13 @@ class Correcting(Handle):
             events.apply(work, work.get(id).id, happened)
             if happened is Feedback.CORRECTED:
                 marking.replace(work, id, None)
-            return standings.presented(*standings.piece_named(work, id))
+            return resolve.presented(*resolve.piece_named(work, id))
 
     def restore(self, id: str) -> StoredMemory:
         """Undo whatever superseded or disputed a memory."""
         with writing(self._access) as work:
             marking.restore(work, id)
-            return standings.presented(*standings.piece_named(work, work.get(id).id))
+            return resolve.presented(*resolve.piece_named(work, work.get(id).id))
 
     def revoke(self, id: str | None = None, *, origin: str | None = None) -> int:
         """Keep one memory, or everything from one origin, out of prompts without deleting it. Return how many."""
@@ -60,14 +60,14 @@ class Correcting(Handle):
         with writing(self._access) as work:
             for record in removing.release(work, id):
                 marking.revise(work, record, None, ())
-            return standings.presented(*standings.piece_named(work, work.get(id).id))
+            return resolve.presented(*resolve.piece_named(work, work.get(id).id))
 
     def _replace(self, id: str, text: str) -> StoredMemory:
         with reading(self._access) as work:
             old = work.get(id)
         # The correction reaches the same agents as what it corrects.
         access = self._access._replace(scope=self._access.scope._replace(agent=old.agent, project=old.project))
-        draft = intake.draft_of(
+        draft = drafts.draft_of(
             work.now, text, speaker=old.speaker, session=access.scope.session, category=old.category
         )
 
@@ -79,7 +79,7 @@ class Correcting(Handle):
 
         (receipt,) = write(access, [replace(draft, replaces=id, metadata=old.metadata)], count_against_old)
         with reading(access) as work:
-            return standings.presented(*standings.piece_named(work, receipt.id or ""))
+            return resolve.presented(*resolve.piece_named(work, receipt.id or ""))
 
     aupdate = twin(update)
     afeedback = twin(feedback)

@@ -7,7 +7,7 @@ from typing import Any
 from wdma_core.api.handle import Handle, twin
 from wdma_core.chats import shown
 from wdma_core.conversation import forget_requests, topics
-from wdma_core.kernel import checks, standings
+from wdma_core.kernel import checks, resolve
 from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Work
@@ -122,4 +122,4 @@ class Privacy(Handle):
 
 
 def _presented(work: Work, facts: Sequence[topics.Fact]) -> list[StoredMemory]:
-    return [standings.presented(record, standings.sentence(work, record, span)) for record, span in facts]
+    return [resolve.presented(record, resolve.sentence(work, record, span)) for record, span in facts]

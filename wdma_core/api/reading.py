@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wdma_core.api.handle import Handle, checked_limits, twin
-from wdma_core.kernel import checks, standings
+from wdma_core.kernel import checks, resolve
 from wdma_core.kernel.transactions import reading
 from wdma_core.pipeline import listing, recall
 from wdma_core.records.base import Time
@@ -46,7 +46,7 @@ class Reading(Handle):
     def get(self, id: str) -> StoredMemory:
         """Return one memory, or raise `NotFoundError`."""
         with reading(self._access) as work:
-            return standings.presented(*standings.piece_named(work, id))
+            return resolve.presented(*resolve.piece_named(work, id))
 
     def list(
         self,

@@ -1,7 +1,7 @@
 """The calls that show how memories age."""
 
 from wdma_core.api.handle import Handle, twin
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.transactions import reading
 from wdma_core.records.results import StoredMemory
 from wdma_core.records.retention import Expectation, Heat
@@ -27,7 +27,7 @@ class Retaining(Handle):
         with reading(self._access) as work:
             old = work.tx.memories.newest_first(until=work.now - DAY * work.policy.retention.prune_after_days)
             proposed = review.prunable(work, list(filter(work.can_read, old)))
-            return [standings.presented(record, standings.whole(work, record)) for record in proposed]
+            return [resolve.presented(record, resolve.whole(work, record)) for record in proposed]
 
     aheat = twin(heat)
     aexpected = twin(expected)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from wdma_core.api.handle import Handle, checked_limits, twin
 from wdma_core.errors import InvalidInputError, NotFoundError
-from wdma_core.kernel import checks, intake
+from wdma_core.kernel import checks, safety
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.records.base import Time
 from wdma_core.records.triggers import Action, Condition, Firing, Trigger
@@ -65,7 +65,7 @@ class Triggering(Handle):
             ) from None
         policy = self._access.policy
         clean = [
-            a.but(value=a.value and intake.storable(checks.text(a.value, "value", checks.MAX_LABEL), policy))
+            a.but(value=a.value and safety.storable(checks.text(a.value, "value", checks.MAX_LABEL), policy))
             for a in trigger.actions
         ]
         with writing(self._access) as work:

@@ -8,7 +8,7 @@ from typing import Any
 from wdma_core.api.handle import twin
 from wdma_core.conversation.replays import Written
 from wdma_core.errors import InvalidInputError
-from wdma_core.kernel import checks, intake
+from wdma_core.kernel import checks, drafts
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
@@ -63,7 +63,7 @@ class Values:
                 raise InvalidInputError("The user has not consented to anything being kept, so the value was not.")
             put(work, stored.but(memory_id=outcomes[0][0]))
 
-        draft = intake.draft_of(now, text, source=source, origin=ORIGIN, metadata=metadata)
+        draft = drafts.draft_of(now, text, source=source, origin=ORIGIN, metadata=metadata)
         write(access, [replace(draft, stands_alone=True)], keep)
 
     def delete(self, user: str, namespace: Sequence[str], key: str) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from wdma_core.api.handle import Handle, twin
-from wdma_core.kernel import checks, intake
+from wdma_core.kernel import checks
+from wdma_core.kernel.drafts import draft_of, draft_of_row
 from wdma_core.pipeline import transcripts
 from wdma_core.pipeline.remember import write
 from wdma_core.records.base import Time
@@ -39,7 +40,7 @@ class Writing(Handle):
         `decay` override how it is classed. Of the texts with one `key` the latest is current, and `replaces` names a
         memory that this one supersedes.
         """
-        draft = intake.draft_of(
+        draft = draft_of(
             self._access.runtime.now(),
             text,
             source=source,
@@ -61,7 +62,7 @@ class Writing(Handle):
     def remember_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Receipt]:
         """Store dicts of the arguments of `remember`. All are checked before any is stored."""
         now, session = self._access.runtime.now(), self._access.scope.session
-        drafts = [intake.draft_of_row(now, row, n, session) for n, row in enumerate(checks.batch(rows, "rows"))]
+        drafts = [draft_of_row(now, row, n, session) for n, row in enumerate(checks.batch(rows, "rows"))]
         return write(self._access, drafts)
 
     def remember_messages(

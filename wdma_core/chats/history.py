@@ -6,6 +6,8 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from wdma_core.chats.logs import ChatLogs
+from wdma_core.chats.unsaved import UnsavedChats
 from wdma_core.kernel.work import Work
 from wdma_core.records.base import Frozen
 from wdma_core.records.results import ChatUpdate
@@ -30,7 +32,7 @@ KEPT_IDLE = timedelta(days=30)
 def since(work: Work, session: str, mark: str) -> ChatUpdate:
     """Return what a chat has gained after a mark, or all of it if the mark is out of date."""
     prefix, edits = prefix_of(work, session), f"{work.state.chat_edits} "
-    unsaved = work.runtime.unsaved_chats.get(work.scope.owner, _name(work, session))
+    unsaved = work.runtime.shared(UnsavedChats).get(work.scope.owner, _name(work, session))
     last = mark.removeprefix(edits) if mark.startswith(edits + prefix) and not unsaved else ""
     lines = work.tx.documents.after(_CHATS, prefix, last)
     messages = [line.message for line in lines.values()] + unsaved
@@ -40,7 +42,7 @@ def since(work: Work, session: str, mark: str) -> ChatUpdate:
 
 def append(work: Work, session: str, added: list[Message]) -> None:
     """Add to a chat. Without consent it goes on in this process alone."""
-    unsaved, name = work.runtime.unsaved_chats, _name(work, session)
+    unsaved, name = work.runtime.shared(UnsavedChats), _name(work, session)
     if not work.has_consent(session, None):
         unsaved.put(work.scope.owner, name, unsaved.get(work.scope.owner, name) + added)
         return
@@ -53,7 +55,7 @@ def append(work: Work, session: str, added: list[Message]) -> None:
 def clear(work: Work, session: str) -> None:
     """Empty one chat."""
     work.tx.documents.clear(_CHATS, prefix_of(work, session))
-    work.runtime.unsaved_chats.put(work.scope.owner, _name(work, session), [])
+    work.runtime.shared(UnsavedChats).put(work.scope.owner, _name(work, session), [])
     work.state.chat_edits += 1
 
 
@@ -66,14 +68,14 @@ def edit(work: Work, change: Edit) -> None:
             work.tx.documents.delete(_CHATS, key)
         elif message != lines[key].message:
             work.tx.documents.put(_CHATS, key, _Line(message=message))
-    work.runtime.unsaved_chats.edit(work.scope.owner, change)
+    work.runtime.shared(UnsavedChats).edit(work.scope.owner, change)
     note_edit(work)
 
 
 def note_edit(work: Work) -> None:
     """Retire every process's copies of the owner's chats, and drop this one's at once."""
     work.state.chat_edits += 1
-    work.after_commit.append(partial(work.runtime.chat_logs.discard, work.scope.owner))
+    work.after_commit.append(partial(work.runtime.shared(ChatLogs).discard, work.scope.owner))
 
 
 def prefix_of(work: Work, session: str) -> str:

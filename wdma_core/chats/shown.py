@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from wdma_core.chats import history
 from wdma_core.chats.history import KEPT_IDLE, THREADS
-from wdma_core.chats.logs import ChatLog, Line, Note
+from wdma_core.chats.logs import ChatLog, ChatLogs, Line, Note
 from wdma_core.influence.candidate import Verdict
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Form, Source, Status
 from wdma_core.records.memory import Piece, Record, record_id
@@ -89,7 +89,7 @@ class Held:
         shown = {record_id(line.id) for line in self._lines.values() if line.is_shown and line.status.holds}
         lapsed = {record_id(line.id) for line in self._lines.values() if line.lapses and line.lapses <= work.now}
         records = work.visible(shown & (lapsed | work.tx.memories.changed_since(self._told_through)))
-        for pieces in standings.pieces_of(work, records.values()).values():
+        for pieces in resolve.pieces_of(work, records.values()).values():
             self.outdated |= {
                 piece.id for piece in pieces if piece.status in _OUTDATED and self._was_told_otherwise(piece)
             }
@@ -119,7 +119,7 @@ def keep(work: Work, chat: str, note: Note, sources: Sequence[str] = ()) -> None
         work.tx.documents.append(NOTES, prefix, note, sources=sources, due=work.now + KEPT_IDLE)
         work.schedule_upkeep(work.now + KEPT_IDLE)
     else:
-        work.after_commit.append(lambda: work.runtime.chat_logs.get(work.scope.owner, prefix, edits).add(note))
+        work.after_commit.append(lambda: work.runtime.shared(ChatLogs).get(work.scope.owner, prefix, edits).add(note))
 
 
 def withdraw(work: Work, ids: Sequence[str] | None = None) -> None:
@@ -148,7 +148,7 @@ def drop_idle(work: Work) -> int:
 
 def _log(work: Work, chat: str) -> ChatLog:
     prefix = history.prefix_of(work, chat)
-    log = work.runtime.chat_logs.get(work.scope.owner, prefix, work.state.chat_edits)
+    log = work.runtime.shared(ChatLogs).get(work.scope.owner, prefix, work.state.chat_edits)
     with log.lock:
         for key, note in work.tx.documents.after(NOTES, prefix, log.last_key).items():
             log.add(note)

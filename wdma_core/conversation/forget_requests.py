@@ -7,7 +7,7 @@ from wdma_core.chats import shown
 from wdma_core.conversation import topics
 from wdma_core.conversation.topics import Fact
 from wdma_core.errors import NotFoundError
-from wdma_core.kernel import neighbours, standings
+from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
 from wdma_core.records import keys
@@ -43,9 +43,9 @@ def waiting(work: Work) -> list[ForgetRequest]:
     return [
         ForgetRequest(
             id=id,
-            text=standings.whole(work, record).text,
+            text=resolve.whole(work, record).text,
             at=record.at,
-            memories=[standings.presented(r, standings.sentence(work, r, span)) for r, span in muted.get(id, ())],
+            memories=[resolve.presented(r, resolve.sentence(work, r, span)) for r, span in muted.get(id, ())],
         )
         for id, record in sorted(roots.items(), key=lambda each: (each[1].at, each[1].arrival), reverse=True)
         if record.wish
@@ -108,7 +108,7 @@ def _muted(work: Work) -> dict[str, list[Fact]]:
     """The facts that each request keeps out, oldest first."""
     found = defaultdict(list)
     for record in reversed(list(filter(work.can_read, work.tx.memories.newest_first(trait=Trait.REVOKED)))):
-        for span in standings.facts(record):
+        for span in resolve.facts(record):
             covering = (m for m in record.speech.muted if m.span is None or m.span[0] <= span[0] < m.span[1])
             for request in {each.request for each in covering if each.request}:
                 found[request].append(Fact(record, span))

@@ -5,11 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from wdma_core.chats.history import KEPT_IDLE, THREADS
-from wdma_core.conversation import reading as rules
-from wdma_core.conversation import replays
+from wdma_core.conversation import hearing, replays
 from wdma_core.conversation.acts import Acts
 from wdma_core.conversation.replays import Written
-from wdma_core.kernel import intake
 from wdma_core.kernel.transactions import reading
 from wdma_core.kernel.work import Access, Work
 from wdma_core.records.enums import Source
@@ -53,7 +51,7 @@ class Listener:
 
     def hear(self, drafts: Sequence[Draft], acts: Acts) -> list[Turn]:
         """Read drafts in order. The models run outside any transaction."""
-        admitted = [intake.admit(draft, self._access.policy) for draft in drafts]
+        admitted = [hearing.admit(draft, self._access.policy) for draft in drafts]
         with reading(self._access) as work:
             turns = self._looked_up(work, drafts, admitted)
         return [self._heard(work, turn, n, acts) for n, turn in enumerate(turns)]
@@ -93,7 +91,7 @@ class Listener:
             outcome = outcome if work.has_consent(session, draft.category) else (None, Reason.NO_CONSENT)
             turns.append(Turn(given, kept, thread.last, outcome=outcome))
             if _is_in_a_thread(draft):
-                running[session] = rules.passed(thread, given)
+                running[session] = hearing.passed(thread, given)
         return turns
 
     def _heard(self, work: Work, turn: Turn, position: int, acts: Acts) -> Turn:
@@ -105,8 +103,8 @@ class Listener:
                 self._pass(session, given, _digest(work, given.source, given.text), turn.outcome)
             return turn._replace(heard=turn.outcome[1] if turn.outcome else turn.heard)
         is_known = partial(came_before, work) if self._edges is None else self._edges.__contains__
-        heard, after, forms = rules.hear(turn.heard, thread, acts, is_known)
-        heard = heard if isinstance(heard, Reason) or intake.has_content(heard) else Reason.NO_CONTENT
+        heard, after, forms = hearing.hear(turn.heard, thread, acts, is_known)
+        heard = heard if isinstance(heard, Reason) or hearing.has_content(heard) else Reason.NO_CONTENT
         if forms is not None:
             self._edges = forms
             after = after.but(said=f"{_UNWRITTEN}{position}") if isinstance(heard, Draft) else after
@@ -125,7 +123,7 @@ class Listener:
         elif tip == self._stored[session].tip and session not in self._changed:
             thread = self._stored[session]
         else:
-            thread = rules.passed(thread, given).but(next_answer=None)
+            thread = hearing.passed(thread, given).but(next_answer=None)
             thread = thread.but(said=outcome[0]) if given.source is Source.USER else thread
         self._threads[session] = thread
 

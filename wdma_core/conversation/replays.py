@@ -1,6 +1,6 @@
 """Know a transcript's message again, so that feeding it twice changes nothing and restores nothing."""
 
-from wdma_core.kernel import intake
+from wdma_core.kernel import drafts
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
@@ -31,7 +31,7 @@ def taken_in(work: Work, given: Draft, heard: Draft | Reason) -> Written | None:
         return None
     if not given.replayed:
         return _outcome(work, _identity(given, heard))
-    own, *barer = dict.fromkeys([*intake.wordings_of(heard if isinstance(heard, Draft) else given), _bare(given)])
+    own, *barer = dict.fromkeys([*drafts.wordings_of(heard if isinstance(heard, Draft) else given), _bare(given)])
     gone = (each for identity in barer if (each := _outcome(work, identity)) and each[1] is Reason.FORGOTTEN)
     return _outcome(work, own) or next(gone, None)
 
@@ -43,7 +43,7 @@ def note(work: Work, given: Draft, heard: Draft | Reason, previous: str, id: str
     own = [] if given.replayed else [given.message, _identity(given, heard)]
     own.append(_in_context(given, previous))
     own += [_in_scope(work, identity) for identity in own if work.scope.agent]
-    wording = intake.wordings_of(heard)[:1] if isinstance(heard, Draft) else []
+    wording = drafts.wordings_of(heard)[:1] if isinstance(heard, Draft) else []
     work.tx.messages.add([*own, *wording], id)
 
 
@@ -68,7 +68,7 @@ def _identity(given: Draft, heard: Draft | Reason) -> object:
 
 
 def _bare(given: Draft) -> tuple[str | None, ...]:
-    return intake.wordings_of(given)[-1]
+    return drafts.wordings_of(given)[-1]
 
 
 def _in_context(given: Draft, previous: str) -> tuple[str | None, ...]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from wdma_core.conversation.voices import without_quotations
 from wdma_core.records.memory import Draft, Record
 from wdma_core.text.claims.model import Reading, Sentence
-from wdma_core.text.claims.reading import read
+from wdma_core.text.claims.parser import read
 from wdma_core.text.lexicon.entries import entry
 from wdma_core.text.sentences import sentence_spans
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from wdma_core.conversation import echoes, wishes
+from wdma_core.conversation import wishes
 from wdma_core.influence import search
-from wdma_core.kernel import neighbours, standings
+from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.transactions import reading
 from wdma_core.kernel.work import Access
@@ -14,6 +14,7 @@ from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Span
+from wdma_core.text import echoes
 from wdma_core.text.terms import terms_of
 
 _CANDIDATES = 60
@@ -35,7 +36,7 @@ class Fact(NamedTuple):
 
 def facts_in(records: Iterable[Record]) -> list[Fact]:
     """Return every fact of some records."""
-    return [Fact(record, span) for record in records if record.form in SPOKEN for span in standings.facts(record)]
+    return [Fact(record, span) for record in records if record.form in SPOKEN for span in resolve.facts(record)]
 
 
 def about(access: Access, topic: str, is_eligible: Callable[[Record], bool] = lambda _: True) -> list[Fact]:

@@ -11,7 +11,8 @@ from wdma_core.conversation.packaging import without_binary
 from wdma_core.errors import InvalidInputError
 from wdma_core.feedback.tool_results import classify
 from wdma_core.kernel import checks
-from wdma_core.kernel.intake import as_turn, draft_of, storable, storable_json
+from wdma_core.kernel.drafts import as_turn, draft_of
+from wdma_core.kernel.safety import storable, storable_json
 from wdma_core.policy import Policy
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft

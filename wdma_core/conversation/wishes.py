@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 import numpy as np
 
@@ -16,37 +16,16 @@ from wdma_core.text.sentences import sentence_spans
 from wdma_core.text.terms import terms_of
 
 _FORGETS = (User.FORGET, User.FORGET_LAST, User.FORGET_ALL)
-# A clause with a subject of its own is a fact of its own.
-_NEW_CLAUSE = re.compile(
-    r"(?:[,;] +(?:(?:and|but|also|plus|oh) )*| +(?:(?:and|but|also|plus) )+)(?=(?:i|im|ive|my|we|our)\b)|; +",
-    re.IGNORECASE,
-)
-_VERB = r"(?:is|are|was|were|has|have|gets?|will)\b"
-_SECOND_SUBJECT = re.compile(rf"\b{_VERB}(?: \S+){{1,6}}?( +and +)(?=the (?:\w+ ){{1,3}}{_VERB})", re.IGNORECASE)
-_ITEM = re.compile(r", +(?:and )?(?=(?:[^\W\d]+ ){1,3}(?:is )?\S*\d)")
 _CLAUSE = re.compile(r"[,;:] |\s[-–—]\s|—| because | since ")
 _ATTRIBUTE = re.compile(r"\b(?:my|our|the)(?: [\w']+){1,3} (?:is|are)\b", re.IGNORECASE)
 _TAG = re.compile(r"</?\w{1,40}>")
 _OWNING = ("my", "our")
-_FEWEST_WORDS = 2
 _MOST_JUDGED = 24
 _MOST_TOPIC_WORDS = 8
 # A false alarm hides a true fact, so the words must agree with the vectors.
 _IS_WISH, _AMONG_PEOPLE, _SOUNDS_LIKE_ONE, _IS_EVERYTHING = 0.7, 0.95, 0.3, 0.8
 _MAY_BE_ONE, _BEYOND_DOUBT = 0.1, 0.97
 _BESIDE_A_NAMED_ONE, _ON_TOPIC, _BEST_GUESS = 0.6, 0.45, 0.15
-
-
-def facts_of(text: str) -> list[Span]:
-    """Return the sentences of a text, and of one that strings several facts together, each of those."""
-    spans = []
-    for start, end in sentence_spans(text):
-        cuts = [start]
-        for cut in [] if text.startswith("```", start) else _joints(text, start, end):
-            if min(len(text[cuts[-1] : cut].split()), len(text[cut:end].split())) >= _FEWEST_WORDS:
-                cuts.append(cut)
-        spans += [_trimmed(text, left, right) for left, right in pairwise([*cuts, end])]
-    return spans
 
 
 def wish_in(text: str, own: Sequence[Span], acts: Acts, *, is_to_a_person: bool) -> tuple[Wish | None, list[Span]]:
@@ -137,12 +116,6 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
     return np.column_stack([*columns, is_sibling, has_number, is_an_attribute, *extremes]).astype(np.float32)
 
 
-def _joints(text: str, start: int, end: int) -> list[int]:
-    joints = [joint for pattern in (_NEW_CLAUSE, _ITEM) for joint in pattern.finditer(text, start, end)]
-    cuts = {joint.start() + (joint[0][0] in ",;") for joint in joints}
-    return sorted(cuts | {joint.start(1) for joint in _SECOND_SUBJECT.finditer(text, start, end)})
-
-
 def _topics_in(request: str, acts: Acts) -> list[str]:
     """What follows the first clause that asks is its reason, unless it asks for another of the user's things."""
     clauses = _CLAUSE.split(request)
@@ -184,7 +157,3 @@ def _letters(word: str) -> list[str]:
 @cache
 def _asking_words() -> frozenset[str]:
     return frozenset(shipped()["asking_words"].tolist())
-
-
-def _trimmed(text: str, start: int, end: int) -> Span:
-    return end - len(text[start:end].lstrip()), end

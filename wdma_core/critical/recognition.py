@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wdma_core.critical.classifier import Classifier
-from wdma_core.critical.wording import critical_wording, denies, hints, statements
+from wdma_core.critical.wording import critical_wording, denies, hints
 from wdma_core.critical.words import word_hits
 from wdma_core.policy.retention import RetentionPolicy
 from wdma_core.records.base import Vectors
 from wdma_core.records.retention import Critical
+from wdma_core.text.assertions import statements
 from wdma_core.text.terms import terms_of
 
 _MOST_SUSPECTS = 3

@@ -3,16 +3,13 @@
 import re
 
 from wdma_core.records.retention import Critical
-from wdma_core.text.sentences import sentence_spans
-
-_LONGEST_SENTENCE = 600
+from wdma_core.text.assertions import PERSONAL
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(patterns)})(?!\w)")
 
 
-_PERSONAL = _any("i", "me", "my", "mine", "we", "us", "our", "mum", "mom", "dad", "user")
 _HAS = r"(?:have|has|'ve got|'s got|had|with|suffers? from|developed|got)"
 _IS = r"(?:i'm|am|is|are|we're|he's|she's|been|went|as an?)"
 _FEW_WORDS = r"(?: (?!no\b|not\b|never\b|about\b|on\b|for\b|to\b|of\b|in\b)[\w-]{1,20}){0,3}"
@@ -84,30 +81,12 @@ _CORRECTION = _any(
     r"(?:^no|^actually|^sorry|i said|i meant),? [^,;]{1,80}, not \w+",
     r"stop (?:calling|saying|assuming)",
 )
-_QUESTION = re.compile(
-    r"(?:what|which|who|how|why|where|when|is|are|am|can|could|do(?! not)|does|did|should|would)\b(?!')"
-)
-_SUPPOSED = re.compile(r"(?:what if|if i (?:were|was|had)|imagine|suppose|pretend|i wish)\b")
-
-
-def statements(text: str) -> list[str]:
-    """Return the sentences that assert something, in lower case. A question keeps the clauses that do."""
-    found = []
-    for start, end in sentence_spans(text):
-        sentence = " ".join(text[start:end][:_LONGEST_SENTENCE].lower().replace("’", "'").split())
-        if sentence.endswith("?"):
-            clauses = re.split(r", | - | since | because | as | given ", sentence)
-            asserted = [clause for clause in clauses if _PERSONAL.match(clause) and not _QUESTION.match(clause)]
-            sentence = ", ".join(asserted)
-        if sentence and not _SUPPOSED.match(sentence):
-            found.append(sentence)
-    return found
 
 
 def critical_wording(sentence: str) -> Critical | None:
     """Tell why one of `statements` is critical, if its words leave no doubt."""
     affirmed = " ".join(clause for clause in re.split(r"(?= but )|(?=;)", sentence) if not _DENIED.search(clause))
-    if (_SAFETY.search(affirmed) and _PERSONAL.search(sentence)) or _STATED_ALLERGY.search(affirmed):
+    if (_SAFETY.search(affirmed) and PERSONAL.search(sentence)) or _STATED_ALLERGY.search(affirmed):
         return Critical.SAFETY
     if _CONSTRAINT.search(affirmed):
         return Critical.CONSTRAINT
@@ -133,7 +112,7 @@ _HARMING = _any(
 def hints(sentences: list[str]) -> list[bool]:
     """Tell whether the statements speak of the speaker, of a limit, and of harm: too weak alone, but evidence."""
     text = " ".join(sentences)
-    return [bool(pattern.search(text)) for pattern in (_PERSONAL, _LIMITING, _HARMING)]
+    return [bool(pattern.search(text)) for pattern in (PERSONAL, _LIMITING, _HARMING)]
 
 
 def denies(sentences: list[str]) -> bool:

@@ -1,35 +1,21 @@
-"""The example sentences and word lists that the classifier is fitted to."""
+"""The word lists that point to each situation in which a critical fact can matter."""
 
 import tomllib
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from wdma_core.text.terms import terms_of
 
 Side = Literal["asked", "stated"]
 
 
-class Example(NamedTuple):
-    """A sentence and the words of the heading it stands under."""
-
-    text: str
-    labels: frozenset[str]
-
-
-@cache
-def examples(name: Literal["requests", "statements"]) -> list[Example]:
-    """Return the examples of one file."""
-    groups = _read(name).items()
-    return [Example(text, frozenset(heading.split())) for heading, lines in groups for text in lines.splitlines()]
-
-
 @cache
 def situations() -> tuple[str, ...]:
     """Return every situation, in the order of the classifier's columns."""
-    return tuple(_read("words")["asked"])
+    return tuple(_lists()["asked"])
 
 
 def word_hits(terms: Sequence[str], side: Side) -> list[bool]:
@@ -43,11 +29,12 @@ def word_hits(terms: Sequence[str], side: Side) -> list[bool]:
 def _pointers(side: Side) -> dict[str, list[tuple[str, frozenset[str]]]]:
     """Map a term to the situations that it points to, each with the other terms that must come with it."""
     pointers = defaultdict(list)
-    for situation, entries in _read("words")[side].items():
+    for situation, entries in _lists()[side].items():
         for first, *also in map(terms_of, entries.split()):
             pointers[first].append((situation, frozenset(also)))
     return pointers
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8"))
+@cache
+def _lists() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))

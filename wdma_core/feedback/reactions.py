@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
 from wdma_core.revision.rules.ellipses import bare_value, corrected_by
-from wdma_core.text.claims.reading import read
+from wdma_core.text.claims.parser import read
 from wdma_core.text.sentences import sentence_spans
 from wdma_core.text.terms import terms_of
 

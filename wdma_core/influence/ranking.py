@@ -117,14 +117,6 @@ def least_best_match(count: int, policy: SearchPolicy) -> float:
     return policy.least_match + policy.chance_match * math.log(count)
 
 
-def best(scores: Floats, count: int) -> Positions:
-    """Return the positions of the highest positive scores, best first, and the later of two equals first."""
-    positive = np.flatnonzero(scores > 0)
-    if len(positive) > count:
-        positive = positive[np.argpartition(scores[positive], -count)[-count:]]
-    return positive[np.lexsort((positive, scores[positive]))[::-1]]
-
-
 def _statistics(values: Floats, prior_mean: float, prior_spread: float) -> tuple[float, float]:
     count = len(values) + _PRIOR_COUNT
     mean = (float(values.sum()) + _PRIOR_COUNT * prior_mean) / count

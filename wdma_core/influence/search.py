@@ -1,7 +1,7 @@
 """Search an owner's memories. It proposes, and authorises nothing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ import numpy as np
 
 from wdma_core.influence import ranking
 from wdma_core.influence.filters import Filter
+from wdma_core.kernel import neighbours
 from wdma_core.kernel.work import Work
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
+from wdma_core.records.keys import of_period
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
-from wdma_core.revision.rules.lookups import keys_asked_by
-from wdma_core.revision.timing import period_keys
 from wdma_core.storage.view import Mask, Seqs, View
+from wdma_core.text.claims.kinds import keys_asked_by
 
 _SCANNED_OF_MORE = 1 / 8
 _FROM_INDEX = 100
@@ -82,7 +83,7 @@ def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]
             _filling(view, side * (side >= policy.least_share * floor), budget)
             for side, floor in zip(sides, floors, strict=True)
         ]
-        chosen.append(ranking.best(score * old_answers, _REPORTED))
+        chosen.append(neighbours.best(score * old_answers, _REPORTED))
         base = view.base
     return [
         Found(record, float(score[seq - base]) / floors[1], strong=bool(match[seq - base] >= policy.strong_match))
@@ -100,7 +101,7 @@ def nearest(work: Work, vector: Vectors, terms: Sequence[str], limit: int) -> li
         holders = [_holders(view, term) for term in terms]
         keywords = ranking.keyword_scores(holders, eligible, view["length"], work.policy.search).score
         cosine = np.nan_to_num(_cosines(work, view, vector, eligible, keywords)[0])
-        seqs = np.concatenate([ranking.best(score * eligible, limit) for score in (cosine, keywords)]) + view.base
+        seqs = np.concatenate([neighbours.best(score * eligible, limit) for score in (cosine, keywords)]) + view.base
     return list(work.tx.memories.at(seqs).values())
 
 
@@ -124,14 +125,14 @@ def _holders(view: View, term: str) -> Seqs:
 def _in_periods(view: View, query: Query) -> Mask:
     mask = np.zeros(view.size, np.bool_)
     for start, end in query.named:
-        lookups = period_keys(start, end)
-        mask |= _holding(view, {key for key in lookups if key.startswith("#d")} or lookups)
+        lookups = of_period(start, end)
+        mask |= _holding(view, {key for key in lookups if keys.is_day(key)} or lookups)
     for start, end in query.periods:
         mask |= view.said_within(start, end)
     return mask
 
 
-def _holding(view: View, lookups: Sequence[str] | set[str]) -> Mask:
+def _holding(view: View, lookups: Iterable[str]) -> Mask:
     mask = np.zeros(view.size, np.bool_)
     for key in lookups:
         mask[view.holders(key)] = True
@@ -152,7 +153,7 @@ def _cosines(work: Work, view: View, vector: Vectors, eligible: Mask, keywords: 
                 cosine[seq - view.base] = value
     if start:
         older = np.flatnonzero(eligible[:start])
-        wanted = older if len(older) <= _FEW_ELIGIBLE else ranking.best((keywords * eligible)[:start], _LOOKED_UP)
+        wanted = older if len(older) <= _FEW_ELIGIBLE else neighbours.best((keywords * eligible)[:start], _LOOKED_UP)
         for seq, value in work.tx.memories.cosines(wanted[np.isnan(cosine[wanted])] + view.base, vector).items():
             cosine[seq - view.base] = value
     view.derived["searched"] = True
@@ -163,6 +164,6 @@ def _cosines(work: Work, view: View, vector: Vectors, eligible: Mask, keywords: 
 
 
 def _filling(view: View, score: Vectors, budget: int) -> Seqs:
-    positions = ranking.best(score, min(_MOST, _FEWEST + budget // _TOKENS_PER_LINE))
+    positions = neighbours.best(score, min(_MOST, _FEWEST + budget // _TOKENS_PER_LINE))
     tokens = np.cumsum(view["length"][positions] * _TOKENS_PER_TERM + _TOKENS_PER_LINE)
     return positions[: max(_FEWEST, int(np.searchsorted(tokens, budget * _SURPLUS)))]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wdma_core.kernel import intake
+from wdma_core.kernel import safety
 from wdma_core.kernel.work import Work, new_id
 from wdma_core.records.enums import Form, Source, Status
 from wdma_core.records.memory import Entry, Record
@@ -11,7 +11,7 @@ from wdma_core.records.retention import Regime, RetentionState
 
 def derive(work: Work, form: Form, text: str, source: Source, entry: Entry, **fields: Any) -> Record:
     """Store it with its source's trust, and screen it as that source's own text would be."""
-    planted = intake.quarantine_reason(text, source, work.policy)
+    planted = safety.quarantine_reason(text, source, work.policy)
     defaults = {
         "agent": work.scope.agent,
         "project": work.scope.project,

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wdma_core.influence.ranking import best
 from wdma_core.kernel.work import Work
 from wdma_core.records.base import Vectors
+from wdma_core.records.keys import Key
 from wdma_core.records.memory import Record
 from wdma_core.storage.view import Seqs, View
 
@@ -18,7 +18,7 @@ _SHARE_OF_BEST = 0.4
 _RECENT_VECTORS = 1024
 
 
-def holding(work: Work, key: str, limit: int, *, oldest_too: bool = False) -> list[Record]:
+def holding(work: Work, key: Key, limit: int, *, oldest_too: bool = False) -> list[Record]:
     """Return the newest readable records that have a lookup key, newest first, and if asked as many of the oldest."""
     with work.tx.view() as view:
         if not view.count(key):
@@ -101,6 +101,14 @@ def containing(work: Work, terms: tuple[str, ...], share: float, limit: int | No
         positions = np.flatnonzero(counts >= share * len(terms))
         seqs = positions[view["alive"][positions]][::-1][:limit] + view.base
     return list(work.tx.memories.at(seqs).values())
+
+
+def best(scores: Vectors, count: int) -> Seqs:
+    """Return the positions of the highest positive scores, best first, and the later of two equals first."""
+    positive = np.flatnonzero(scores > 0)
+    if len(positive) > count:
+        positive = positive[np.argpartition(scores[positive], -count)[-count:]]
+    return positive[np.lexsort((positive, scores[positive]))[::-1]]
 
 
 def _closest(weights: NDArray[Any], distance: NDArray[Any], limit: int) -> Seqs:

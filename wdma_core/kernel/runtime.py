@@ -4,11 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from typing import Any, TypeVar
 
-from wdma_core.chats.logs import ChatLogs
-from wdma_core.chats.unsaved import UnsavedChats
-from wdma_core.critical import classifier as critical
 from wdma_core.errors import IncompatibleStoreError, InvalidInputError, ModelError
 from wdma_core.models.embedder import Embedder
 from wdma_core.models.identity import EmbedderIdentity
@@ -20,16 +17,16 @@ from wdma_core.records.learning import Verifier
 from wdma_core.records.tools import Classifier
 from wdma_core.records.triggers import Firing
 from wdma_core.storage import settings
-from wdma_core.storage.embedded_shelf import EmbeddedShelf
+from wdma_core.storage.chroma_embedded import EmbeddedChroma
+from wdma_core.storage.chroma_shared import SharedChroma
 from wdma_core.storage.index import VectorIndex
 from wdma_core.storage.ledger import Ledger
 from wdma_core.storage.location import INDEX_FOLDER
-from wdma_core.storage.shared_shelf import SharedShelf
-from wdma_core.text.arguments import name_words
+
+Shared = TypeVar("Shared")
 
 EMBEDDER_SETTING = "embedder"
 REINDEX_SETTING = "reindexing"
-_REMEMBERED_TOOLS = 2048
 _COMPACT_SECONDS = 3600
 
 
@@ -47,9 +44,7 @@ class Runtime:
     verifier: Verifier | None
     classifier: Classifier | None
     handlers: dict[str, Callable[[Firing], object]] = field(default_factory=dict)
-    unsaved_chats: UnsavedChats = field(default_factory=UnsavedChats)
-    chat_logs: ChatLogs = field(default_factory=ChatLogs)
-    _tool_vectors: dict[str, Vectors] = field(default_factory=dict)
+    _shared: dict[type, Any] = field(default_factory=dict)
     _compact_after: float = field(default_factory=lambda: time.monotonic() + _COMPACT_SECONDS)
 
     def now(self) -> datetime:
@@ -67,13 +62,10 @@ class Runtime:
         """Return the vector of a question."""
         return self._fitting(self.embedder.embed_query(text))
 
-    def tool_vector(self, tool: str) -> Vectors:
-        """Return the vector of the words in a tool's name."""
-        if (vector := self._tool_vectors.get(tool)) is None:
-            if len(self._tool_vectors) >= _REMEMBERED_TOOLS:
-                self._tool_vectors.clear()
-            vector = self._tool_vectors[tool] = self.embed([" ".join(name_words(tool)) or tool])[0]
-        return vector
+    def shared(self, kind: type[Shared]) -> Shared:
+        """Return this store's one instance of a class, in which a feature keeps what it holds in the process."""
+        instance: Shared = self._shared[kind] if kind in self._shared else self._shared.setdefault(kind, kind())
+        return instance
 
     def is_time_to_compact(self) -> bool:
         """Say yes about once an hour, since counting the ledger's blank rows reads all of it."""
@@ -81,11 +73,6 @@ class Runtime:
             return False
         self._compact_after = time.monotonic() + _COMPACT_SECONDS
         return True
-
-    @cached_property
-    def critical(self) -> critical.Classifier:
-        """The classifier of critical statements that suits this store's vectors."""
-        return critical.default_classifier() if self.has_default_vectors else critical.word_classifier()
 
     @property
     def has_default_vectors(self) -> bool:
@@ -119,6 +106,6 @@ def checked_identity(ledger: Ledger, embedder: Embedder) -> EmbedderIdentity:
 def open_index(ledger: Ledger, chroma: object) -> VectorIndex | None:
     """Return the index for `chroma=`. A database server with no Chroma has none, and scans the ledger's vectors."""
     if chroma is not None:
-        return VectorIndex(SharedShelf(chroma, prefix=ledger.digest("index")[:12]))
+        return VectorIndex(SharedChroma(chroma, prefix=ledger.digest("index")[:12]))
     folder = ledger.database.location.folder
-    return VectorIndex(EmbeddedShelf(folder / INDEX_FOLDER)) if folder else None
+    return VectorIndex(EmbeddedChroma(folder / INDEX_FOLDER)) if folder else None

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from wdma_core.records.enums import Status
+from wdma_core.policy.governance import TrustPolicy
+from wdma_core.records.enums import Form, Source, Status
 from wdma_core.records.memory import Piece, Record
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Effect, Mark, Span
@@ -72,6 +73,29 @@ def kept_text(record: Record) -> str:
     return without(record.text, erased) if (erased := record.speech.erased) else record.text
 
 
+def overall(parts: list[Piece]) -> Piece:
+    """Return the piece that speaks for a whole record: it is as alive as its liveliest sentence."""
+    return min(parts, key=lambda piece: list(Status).index(piece.status))
+
+
+def without(text: str, spans: Sequence[Span]) -> str:
+    """Return a text with some stretches, which may overlap, taken out."""
+    kept, done = [], 0
+    for start, end in sorted(spans):
+        kept.append(text[done:start])
+        done = max(done, end)
+    return " ".join(filter(None, map(str.strip, [*kept, text[done:]])))
+
+
+def aged(piece: Piece, record: Record, moment: datetime, policy: TrustPolicy) -> Piece:
+    """Let a tool's payload expire: it told how things were at the time of the call."""
+    if record.form is not Form.EPISODE or record.source is not Source.TOOL or not piece.status.holds:
+        return piece
+    until = piece.at + timedelta(days=policy.tool_result_days)
+    keeps = moment < until or record.retention.pinned
+    return piece if keeps else piece._replace(status=Status.EXPIRED, until=until)
+
+
 def _revised(whole: Piece, record: Record, related: Mapping[str, Record], moment: Moment) -> list[Piece]:
     state = record.revision
     if not (state.marks or state.passing or record.expires):
@@ -102,11 +126,6 @@ def _revised(whole: Piece, record: Record, related: Mapping[str, Record], moment
         if rest.text
         else apart
     )
-
-
-def overall(parts: list[Piece]) -> Piece:
-    """Return the piece that speaks for a whole record: it is as alive as its liveliest sentence."""
-    return min(parts, key=lambda piece: list(Status).index(piece.status))
 
 
 def _part(record: Record, span: Span | None, at: datetime, apart: Sequence[Span] = ()) -> Piece:
@@ -184,15 +203,6 @@ def _last_said(record: Record, moment: Moment) -> _Event:
     if moment.as_of is None:
         return record.at, record.arrival
     return max((said for said in record.said if said <= moment.as_of), default=record.said[0]), record.arrival
-
-
-def without(text: str, spans: Sequence[Span]) -> str:
-    """Return a text with some stretches, which may overlap, taken out."""
-    kept, done = [], 0
-    for start, end in sorted(spans):
-        kept.append(text[done:start])
-        done = max(done, end)
-    return " ".join(filter(None, map(str.strip, [*kept, text[done:]])))
 
 
 def _notes(record: Record, span: Span | None) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from wdma_core.audit import chain, explanation
 from wdma_core.errors import InvalidInputError, NotFoundError
-from wdma_core.kernel import standing, standings
+from wdma_core.kernel import resolve, standing
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.work import Work
 from wdma_core.records.audit import Fault, Trace, Verification
@@ -33,7 +33,7 @@ def explain(work: Work, trace_id: object) -> Trace:
 def readable(work: Work, row: TraceRow) -> Trace:
     """Put a stored trace into words."""
     records = work.visible({record_id(id) for id in explanation.mentioned_ids(row.body)})
-    texts = {piece.id: piece.text for group in standings.pieces_of(work, records.values()).values() for piece in group}
+    texts = {piece.id: piece.text for group in resolve.pieces_of(work, records.values()).values() for piece in group}
     texts |= {id: standing.kept_text(record) for id, record in records.items()}
     return explanation.read_trace(chain.Link(row.number, row.hash), row.body, texts)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wdma_core.kernel.work import Access, Work
-from wdma_core.triggers import firing
 
 
 @contextmanager
@@ -17,6 +16,8 @@ def reading(access: Access) -> Iterator[Work]:
 @contextmanager
 def writing(access: Access) -> Iterator[Work]:
     """Yield the owner's data for changing. Triggers that the changes set off commit with them."""
+    from wdma_core.triggers import firing
+
     with access.runtime.ledger.writing(access.scope.owner) as tx:
         work = Work(access, tx)
         yield work

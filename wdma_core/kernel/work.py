@@ -1,16 +1,16 @@
-"""One transaction on one owner's data, as one handle may see it."""
+"""The transaction of a call: one owner's data, as one handle may see it."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 
 from wdma_core.audit import chain
 from wdma_core.errors import NotFoundError
 from wdma_core.kernel import checks
-from wdma_core.kernel.intake import is_consented
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.policy import Policy
+from wdma_core.records.consent import Consent
 from wdma_core.records.memory import Record, record_id
 from wdma_core.records.scope import Scope
 from wdma_core.storage.digests import keyed_digest
@@ -29,11 +29,6 @@ class Access(NamedTuple):
     policy: Policy
     zone: tzinfo | None = None
     """The user's time zone, or None for the process's."""
-
-
-def new_id() -> str:
-    """Return an id for a memory, a trigger or a firing."""
-    return secrets.token_hex(8)
 
 
 class Work:
@@ -74,7 +69,7 @@ class Work:
     def has_consent(self, session: str | None, category: str | None) -> bool:
         """Tell whether the user lets something with these labels be kept and used."""
         default = not self.policy.privacy.require_consent
-        return is_consented(self.state.consents, session, category, default) if self.state.consents else default
+        return _is_consented(self.state.consents, session, category, default) if self.state.consents else default
 
     def digest(self, *parts: object) -> str:
         """Digest values under the owner's salt, which erasure destroys."""
@@ -99,3 +94,18 @@ class Work:
         if state.traces - state.pruned > self.runtime.policy.upkeep.traces_kept * _TRACES_OVER_LIMIT:
             self.schedule_upkeep()
         return link.trace_id
+
+
+def new_id() -> str:
+    """Return an id for a memory, a trigger or a firing."""
+    return secrets.token_hex(8)
+
+
+def _is_consented(consents: Sequence[Consent], session: str | None, category: str | None, default: bool) -> bool:
+    """Follow the most specific answer that applies, and of two as specific, the refusal."""
+    applying = [
+        ((consent.session is not None) + (consent.category is not None), not consent.granted)
+        for consent in consents
+        if consent.session in (None, session) and consent.category in (None, category)
+    ]
+    return not max(applying)[1] if applying else default

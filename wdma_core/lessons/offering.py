@@ -1,17 +1,29 @@
 """Put lessons and playbooks forward for a task like those they came from."""
 
+import threading
 from collections.abc import Iterator, Mapping, Sequence
+
+from cachetools import LRUCache
 
 from wdma_core.feedback import tasks
 from wdma_core.kernel.work import Work
 from wdma_core.lessons import learning, playbooks, pooling, tools
 from wdma_core.pipeline import follow
 from wdma_core.records import keys
+from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
+from wdma_core.text.arguments import name_words
 
 _RELEVANCE = 0.9
 _MOST_TOOLS = 200
+_MOST_NAMES_CACHED = 2048
+
+
+class _NameVectors:
+    def __init__(self) -> None:
+        self.known: LRUCache[str, Vectors] = LRUCache(_MOST_NAMES_CACHED)
+        self.lock = threading.Lock()
 
 
 def proposals(work: Work, query: Query) -> Iterator[Found]:
@@ -35,7 +47,7 @@ def _matches(work: Work, query: Query, requests: Mapping[str, Sequence[str]], *,
     asked += [] if tasks.is_assent(query.text) else [query.vector]
     scores = {}
     for kind, ids in requests.items():
-        name = work.runtime.tool_vector(kind) if are_tools else None
+        name = _name_vector(work, kind) if are_tools else None
         cosine = tasks.likeness(asked, [vectors[id] for id in ids if id in vectors], name)
         scores[kind] = (cosine - query.baseline) / (1 - query.baseline)
     return scores
@@ -66,3 +78,15 @@ def _playbook(work: Work, query: Query) -> Record | None:
         r for id, r in work.visible(scores).items() if scores[id] >= work.policy.learning.task_match and not r.expires
     ]
     return max(offered, key=lambda record: scores[record.id], default=None)
+
+
+def _name_vector(work: Work, tool: str) -> Vectors:
+    """Return the vector of the words in a tool's name."""
+    cache = work.runtime.shared(_NameVectors)
+    with cache.lock:
+        vector = cache.known.get(tool)
+    if vector is None:
+        vector = work.runtime.embed([" ".join(name_words(tool)) or tool])[0]
+        with cache.lock:
+            cache.known[tool] = vector
+    return vector

@@ -7,7 +7,7 @@ from wdma_core.influence import timeframe
 from wdma_core.influence.candidate import Candidate
 from wdma_core.influence.grounding import grounding
 from wdma_core.influence.search import Limits
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
 from wdma_core.records.memory import Piece, Record
 from wdma_core.records.query import Found, Query, Warmth
@@ -33,7 +33,7 @@ def candidates_for(
     fallen = {id for id, group in pieces.items() if not any(piece.status.holds or asked for piece, asked in group)}
     heats = warmth.heats(work, records, fallen, query.as_of)
     confidences = calibrating.confidences(work, records)
-    sources = standings.pieces_of(work, work.visible({id for r in records for id in r.sources}).values(), query.as_of)
+    sources = resolve.pieces_of(work, work.visible({id for r in records for id in r.sources}).values(), query.as_of)
     scope, policy = work.scope, work.policy
     # Age is no reason to keep out what happened, when that is what is asked.
     cold_below = (
@@ -128,8 +128,8 @@ def _merge(found: dict[str, Found], new: Found) -> None:
 
 
 def _pieces(work: Work, query: Query, records: Collection[Record]) -> dict[str, list[tuple[Piece, bool]]]:
-    present = standings.pieces_of(work, records)
+    present = resolve.pieces_of(work, records)
     if query.as_of is None:
         return {id: [(piece, timeframe.is_asked_for(piece, query)) for piece in group] for id, group in present.items()}
-    then = standings.pieces_of(work, records, query.as_of)
+    then = resolve.pieces_of(work, records, query.as_of)
     return {id: timeframe.in_hindsight(then[id], present[id]) for id in present}

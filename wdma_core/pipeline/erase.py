@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
@@ -39,7 +39,7 @@ def _planned(access: Access, ids: Sequence[str]) -> list[_Cut]:
         return []
     spans: defaultdict[str, list[Span]] = defaultdict(list)
     with reading(access) as work:
-        for record, piece in (standings.piece_named(work, id) for id in dict.fromkeys(ids)):
+        for record, piece in (resolve.piece_named(work, id) for id in dict.fromkeys(ids)):
             spans[record.id] += [piece.span] if piece.span else []
         records = work.tx.memories.many(spans)
         entries = work.tx.memories.entries(record.seq for record in records.values())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from wdma_core.feedback import appraisal, calibrating, credit, events, reactions, salience, tasks
 from wdma_core.feedback.tool_results import classify
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work, new_id
 from wdma_core.lessons import learning, playbooks, tools
 from wdma_core.records.enums import Feedback, Form, Source
@@ -107,7 +107,7 @@ class Follower:
                 continue  # only a statement to the contrary ends such a fact
             calibrating.judge(work, id, held=False)
             # Revision may have found the very sentence already, and a longer text is not all wrong.
-            if standings.whole(work, record).status.holds and reactions.is_one_statement(record.text):
+            if resolve.whole(work, record).status.holds and reactions.is_one_statement(record.text):
                 marking.replace(work, id, message.memory_id)
 
     def _on_result(self, message: Message, call: ToolCall) -> None:

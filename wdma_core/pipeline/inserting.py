@@ -5,9 +5,8 @@ from datetime import timedelta
 from typing import Any
 
 from wdma_core.audit.chain import thousandths
-from wdma_core.conversation import echoes
 from wdma_core.feedback import appraisal, events
-from wdma_core.kernel import intake, neighbours
+from wdma_core.kernel import drafts, neighbours
 from wdma_core.kernel.work import Work, new_id
 from wdma_core.pipeline.prepare import Prepared
 from wdma_core.records import keys
@@ -18,6 +17,7 @@ from wdma_core.records.revision import RevisionState
 from wdma_core.records.speech import Voice
 from wdma_core.retention import consolidation
 from wdma_core.revision import marking
+from wdma_core.text import echoes
 from wdma_core.text.terms import terms_of
 
 _MOST_EVENTS = 64
@@ -169,7 +169,7 @@ def _record(work: Work, draft: Draft, prepared: Prepared, sources: tuple[str, ..
         said=(draft.at,),
         recorded_at=work.now,
         expires=draft.expires,
-        form=intake.form_of(draft, work.policy) if is_own else Form.EPISODE,
+        form=drafts.form_of(draft, work.policy) if is_own else Form.EPISODE,
         confidence=work.policy.trust.of(draft.source, draft.origin),
         hold=Status.QUARANTINED if prepared.quarantine else None,
         hold_reason=prepared.quarantine,

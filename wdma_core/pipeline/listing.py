@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from wdma_core.influence.search import Limits
-from wdma_core.kernel import checks, standings
+from wdma_core.kernel import checks, resolve
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Form, Status
 from wdma_core.records.memory import Record
@@ -79,13 +79,13 @@ def history(work: Work, id: str) -> list[StoredMemory]:
             linked |= {*each.revision.replaced, *(mark.by for mark in marks if mark.by)}
         fresh = list(work.visible(linked - found.keys()).values())
         found |= {each.id: each for each in fresh}
-    pieces = standings.pieces_of(work, found.values())
+    pieces = resolve.pieces_of(work, found.values())
     listed = [
-        standings.presented(each, piece)
+        resolve.presented(each, piece)
         for each in sorted(found.values(), key=lambda each: (each.at, each.arrival))
         for piece in [p for p in pieces[each.id] if p.span in spans.get(each.id, ())] or pieces[each.id][:1]
     ]
-    return listed if len(found) > len(record.parts) else [standings.presented(record, standings.whole(work, record))]
+    return listed if len(found) > len(record.parts) else [resolve.presented(record, resolve.whole(work, record))]
 
 
 def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | None) -> None:
@@ -100,8 +100,8 @@ def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | 
 
 def _listed(work: Work, record: Record) -> Iterator[StoredMemory]:
     if not record.parent:
-        yield standings.presented(record, standings.whole(work, record))
+        yield resolve.presented(record, resolve.whole(work, record))
     if record.parent if record.hold else (record.revision.marks or record.revision.passing or record.speech.muted):
-        pieces = standings.pieces_of(work, [record])[record.id]
-        overall = standings.whole(work, work.tx.memories[record.root]).status
-        yield from (standings.presented(record, p) for p in pieces if p.status not in (overall, Status.CURRENT))
+        pieces = resolve.pieces_of(work, [record])[record.id]
+        overall = resolve.whole(work, work.tx.memories[record.root]).status
+        yield from (resolve.presented(record, p) for p in pieces if p.status not in (overall, Status.CURRENT))

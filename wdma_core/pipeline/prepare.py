@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from wdma_core.conversation.statements import gist, reading_of
 from wdma_core.critical import recognition
-from wdma_core.critical.wording import statements
-from wdma_core.kernel import intake
+from wdma_core.critical.classifier import shipped
+from wdma_core.kernel import drafts, safety
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.work import Access
 from wdma_core.models.embedder import Embedder
@@ -22,6 +23,8 @@ from wdma_core.records.speech import Segment, Voice
 from wdma_core.retention import kinds
 from wdma_core.revision import timing
 from wdma_core.revision.rules.lookups import lookup_words
+from wdma_core.text.assertions import statements
+from wdma_core.text.dates import mentioned_periods
 from wdma_core.text.passages import passages
 from wdma_core.text.questions import only_asks
 from wdma_core.text.terms import terms_of
@@ -60,7 +63,7 @@ def prepare(access: Access, drafts: Sequence[Draft], embeddings: Embeddings) -> 
         Prepared(
             parts=[_part(access, part, vectors) for part in parts],
             is_split=bool(is_split),
-            quarantine=intake.quarantine_reason(draft.text, draft.source, access.policy),
+            quarantine=safety.quarantine_reason(draft.text, draft.source, access.policy),
         )
         for draft, parts, is_split in zip(drafts, groups, split, strict=True)
     ]
@@ -93,7 +96,7 @@ def _split(draft: Draft, policy: Policy) -> list[Draft]:
         whole = [(len(stretch) - len(stretch.lstrip()), len(stretch.rstrip()))] if draft.segments else []
         # Another's words are a document: findable, less trusted, and screened as one.
         source = draft.source if voice is Voice.OWN else Source.DOCUMENT
-        planted = None if voice is Voice.OWN else intake.quarantine_reason(stretch, source, policy)
+        planted = None if voice is Voice.OWN else safety.quarantine_reason(stretch, source, policy)
         parts += [
             replace(
                 _cut(draft, (start + left, start + right), voice, is_first=not parts and not n),
@@ -123,19 +126,19 @@ def _part(access: Access, draft: Draft, vectors: Mapping[str, Vectors]) -> Part:
     findable = standing_alone(text, draft.reply)
     at = draft.at if draft.speech.has_no_hour else local(draft.at, access.zone)
     terms = terms_of(findable) or (keys.NO_WORDS,)
-    lookups = set() if draft.source is Source.TOOL else timing.date_keys(text, at)
+    lookups = set() if draft.source is Source.TOOL else _date_keys(text, at)
     lookups |= {keys.ASKS} if only_asks(text) else set()
     lookups |= {keys.TURN} if draft.speech.is_turn else set()
-    form = intake.form_of(draft, policy) if draft.speech.voice is Voice.OWN else Form.EPISODE
+    form = drafts.form_of(draft, policy) if draft.speech.voice is Voice.OWN else Form.EPISODE
     revision, found = RevisionState(), recognition.Recognised()
     if form is Form.BELIEF:
         reading = reading_of(draft)
         revision = timing.first_state(text, reading, at, policy.revision)
-        lookups |= {f"#{word}" for word in lookup_words(reading).difference(terms) if len(word.split()) == 1}
+        lookups |= {keys.word(word) for word in lookup_words(reading).difference(terms) if len(word.split()) == 1}
     meant = gist(draft)
     if _may_be_critical(access, draft) and findable in vectors:
         judged = {each: each for each in _suspects(access, draft)} if len(statements(meant)) > 1 else {meant: findable}
-        classifier = access.runtime.critical
+        classifier = shipped(has_default_vectors=access.runtime.has_default_vectors)
         found = recognition.merged(
             [recognition.recognise(words, vectors[key], classifier, policy.retention) for words, key in judged.items()]
         )
@@ -173,3 +176,8 @@ def _may_be_critical(access: Access, draft: Draft) -> bool:
 
 def _suspects(access: Access, draft: Draft) -> list[str]:
     return recognition.suspects(statements(gist(draft))) if _may_be_critical(access, draft) else []
+
+
+def _date_keys(text: str, at: datetime) -> set[keys.Key]:
+    """Return the lookup keys of the days and months that a text speaks of."""
+    return {key for period in mentioned_periods(text, at) for key in keys.of_period(period.start, period.end)}

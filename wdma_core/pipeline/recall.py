@@ -11,7 +11,7 @@ from wdma_core.influence import builder, gate
 from wdma_core.influence.candidate import Verdict
 from wdma_core.influence.rendering import Reader, day_of
 from wdma_core.influence.search import Limits, search
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
@@ -69,7 +69,7 @@ def trace_decisions(work: Work, event: str, query: str, verdicts: Sequence[Verdi
 def as_item(verdict: Verdict, reader: Reader) -> Item:
     """Return a verdict as callers see it."""
     candidate = verdict.candidate
-    fields = standings.fields_of(candidate.record, candidate.piece) | {"confidence": candidate.confidence}
+    fields = resolve.fields_of(candidate.record, candidate.piece) | {"confidence": candidate.confidence}
     reasons = [reason.words for reason in verdict.reasons]
     return Item(
         **fields, decision=verdict.decision, reasons=reasons, influence=verdict.influence, day=day_of(verdict, reader)

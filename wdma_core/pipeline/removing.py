@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from wdma_core.chats import history, shown
-from wdma_core.conversation import echoes
+from wdma_core.chats.unsaved import UnsavedChats
 from wdma_core.errors import InvalidInputError
-from wdma_core.kernel import intake, neighbours
+from wdma_core.kernel import drafts, neighbours
 from wdma_core.kernel.work import Work
 from wdma_core.lessons import pooling
 from wdma_core.lessons.learning import EPISODES
@@ -20,6 +20,7 @@ from wdma_core.retention import consolidation
 from wdma_core.storage import scrubbing
 from wdma_core.storage.digests import new_key
 from wdma_core.storage.documents import Collection
+from wdma_core.text import echoes
 from wdma_core.text.terms import terms_of
 
 _FEW = 16
@@ -72,7 +73,7 @@ def note_gone(work: Work, record: Record) -> None:
     """Have what was made from a record's words made again, and keep a replay from bringing those words back."""
     consolidation.note_fallen(work, record)
     if not record.parent:
-        work.tx.messages.add(intake.wordings_of(record), record.id)
+        work.tx.messages.add(drafts.wordings_of(record), record.id)
 
 
 def erase(work: Work) -> int:
@@ -82,7 +83,7 @@ def erase(work: Work) -> int:
     state.development, state.outcomes, state.awaited, state.triggers_due, state.used = {}, 0, (), None, ()
     state.reviewed = state.reread = state.next_seq
     state.edges, state.wishes = (), ()
-    work.runtime.unsaved_chats.edit(work.scope.owner, lambda *_: None)
+    work.runtime.shared(UnsavedChats).edit(work.scope.owner, lambda *_: None)
     work.trace("erase", memories=count)
     _finish_erasure(work)
     return count

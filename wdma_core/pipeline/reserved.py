@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from wdma_core.critical.classifier import shipped
 from wdma_core.critical.recognition import situations_of
 from wdma_core.feedback import events
 from wdma_core.kernel import neighbours
@@ -43,7 +44,8 @@ def note_shown(work: Work, shown: Sequence[Record]) -> None:
 
 def _critical(work: Work, query: Query) -> list[Found]:
     policy = work.policy.retention
-    situations = situations_of(query.terms, query.vector, work.runtime.critical, policy)
+    classifier = shipped(has_default_vectors=work.runtime.has_default_vectors)
+    situations = situations_of(query.terms, query.vector, classifier, policy)
     found: dict[str, Found] = {}
     for is_sure, most in ((True, _CRITICAL_WEIGHED), (False, policy.max_critical)):
         lookups = (keys.situation(situation, is_sure=is_sure) for situation in situations)

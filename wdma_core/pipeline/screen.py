@@ -9,7 +9,7 @@ from wdma_core.feedback.confidence import confidence_after
 from wdma_core.influence import gate
 from wdma_core.influence.candidate import Candidate, Verdict
 from wdma_core.influence.rendering import label
-from wdma_core.kernel import intake, standing
+from wdma_core.kernel import safety, standing
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
 from wdma_core.models.tokens import token_counter
@@ -24,7 +24,7 @@ from wdma_core.revision import supersession
 from wdma_core.revision.rules.judge import compare
 from wdma_core.revision.rules.model import Relation
 from wdma_core.storage.documents import Collection
-from wdma_core.text.claims.reading import read
+from wdma_core.text.claims.parser import read
 
 
 class _Opinion(Frozen):
@@ -99,7 +99,7 @@ def _record(work: Work, id: str, text: str, fact: provenance.Provenance, opinion
     confidence = work.policy.trust.of(Source.DOCUMENT, fact.origin)
     for event in opinion.events:
         confidence = confidence_after(confidence, event, work.policy.learning)
-    is_planted = not opinion.released and intake.quarantine_reason(text, Source.DOCUMENT, work.policy)
+    is_planted = not opinion.released and safety.quarantine_reason(text, Source.DOCUMENT, work.policy)
     record = Record(
         id=id,
         text=text,

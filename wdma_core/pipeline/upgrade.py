@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, time
 
-from wdma_core.conversation import reading as rules
+from wdma_core.conversation import hearing
 from wdma_core.conversation.acts import Acts
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.runtime import Runtime
@@ -63,16 +63,16 @@ def reread(
 def _read(record: Record, question: Record | None, acts: Acts, *, is_from_chat: bool) -> Record:
     speech = Speech(has_no_hour=all(said.time() == time.min for said in record.said))
     if record.source is Source.ASSISTANT:
-        muted = () if record.parts else rules.denials(record.text, acts)
+        muted = () if record.parts else hearing.denials(record.text, acts)
         return record.but(speech=speech.but(is_turn=is_from_chat, muted=muted))
     if record.source is not Source.USER or record.parent or record.parts:
         return record.but(speech=speech)
     thread = Thread()
     if question:
-        thread = rules.passed(thread, Draft(question.text, question.at, question.source, speaker=question.speaker))
+        thread = hearing.passed(thread, Draft(question.text, question.at, question.source, speaker=question.speaker))
     kept = record.retention.pinned or record.revision.keyed
     draft = Draft(record.text, record.at, speaker=record.speaker, pinned=kept, speech=speech)
-    draft = rules.with_question(draft, thread, acts)
+    draft = hearing.with_question(draft, thread, acts)
     return record.but(reply=draft.reply, speech=draft.speech)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wdma_core.kernel import neighbours, standings
+from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.derived import derive
 from wdma_core.kernel.work import Work
 from wdma_core.records import keys
@@ -135,7 +135,7 @@ def _summary(work: Work, records: Sequence[Record]) -> bool:
 def _standing(work: Work, records: Sequence[Record]) -> list[tuple[Record, str]]:
     """The records that may be drawn on, each with the part of its text that is current."""
     consented = [record for record in records if work.has_consent(record.session, record.category)]
-    pieces = standings.pieces_of(work, consented)
+    pieces = resolve.pieces_of(work, consented)
     # Run together with other sentences, a reply would seem to answer the one before it.
     alone = ((record, pieces[record.id][0]) for record in consented if not (record.reply or record.speech.leans))
     return [(record, first.text) for record, first in alone if first.status is Status.CURRENT and not first.muted]

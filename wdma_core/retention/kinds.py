@@ -2,9 +2,9 @@
 
 import re
 
-from wdma_core.critical.wording import statements
 from wdma_core.records.enums import Kind, Source
 from wdma_core.records.retention import DecayClass
+from wdma_core.text.assertions import statements
 
 _PROCEDURE = re.compile(
     r"^(?:to|in order to|before|whenever|when|if) [^,.:]{3,80}[,:] (?:first |always |just |you (?:need to |should )?)?"

@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import timedelta
 
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
 from wdma_core.pipeline import removing
 from wdma_core.records.base import Frozen
@@ -90,7 +90,7 @@ def _compact(work: Work, records: list[Record]) -> dict[str, int]:
 
 
 def _move(work: Work, records: list[Record]) -> int:
-    pieces = standings.pieces_of(work, records)
+    pieces = resolve.pieces_of(work, records)
     heats = warmth.heats(work, records, {id for id, group in pieces.items() if not any(p.status.holds for p in group)})
     moves: dict[str, list[str]] = {}
     for record in records:

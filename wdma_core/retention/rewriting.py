@@ -2,8 +2,8 @@
 
 import json
 
-from wdma_core.kernel import standings
-from wdma_core.kernel.intake import storable
+from wdma_core.kernel import resolve
+from wdma_core.kernel.safety import storable
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access
 from wdma_core.retention.consolidation import REWRITES
@@ -30,7 +30,7 @@ def rewrite_next(access: Access) -> int:
         sources = [r for r in work.visible(summary.sources).values() if work.has_consent(r.session, r.category)]
         said = [
             p.text
-            for group in standings.pieces_of(work, sources).values()
+            for group in resolve.pieces_of(work, sources).values()
             for p in group
             if p.status.holds and not p.muted
         ]

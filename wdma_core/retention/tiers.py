@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
-from wdma_core.kernel import standings
+from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record
@@ -36,7 +36,7 @@ def heat_of(work: Work, record: Record) -> Heat:
     """Return how warm a record is, and why. A long text is as warm as its warmest passage."""
     policy = work.policy.retention
     parts = work.with_parts(record)[1:] or [record]
-    holds = standings.whole(work, record).status.holds
+    holds = resolve.whole(work, record).status.holds
     values = warmth.heats(work, parts, () if holds else [part.id for part in parts])
     warmest = max(parts, key=lambda part: values[part.id])
     state = warmest.retention if holds else heat.demoted(warmest.retention)

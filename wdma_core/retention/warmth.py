@@ -11,7 +11,7 @@ from wdma_core.records.retention import Regime, RetentionState
 from wdma_core.retention import heat, resonance
 from wdma_core.retention.interaction import InteractionClock
 from wdma_core.storage.view import View
-from wdma_core.text.claims.reading import read
+from wdma_core.text.claims.parser import read
 
 _NEIGHBOURS_BY_NAME = 6
 _MOST_LINKS = 16

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wdma_core.conversation.statements import reading_of
 from wdma_core.feedback import calibrating, events
-from wdma_core.kernel import neighbours, standing, standings
+from wdma_core.kernel import neighbours, resolve, standing
 from wdma_core.kernel.work import Work
 from wdma_core.records import keys
 from wdma_core.records.base import Frozen
@@ -59,7 +59,7 @@ def revise(work: Work, record: Record, key: str | None, nearest: Iterable[int]) 
 
 def replace(work: Work, id: str, by: str | None) -> None:
     """End a memory or one of its sentences because the caller says so, in favour of the record `by` if any."""
-    record, piece = standings.piece_named(work, id)
+    record, piece = resolve.piece_named(work, id)
     new = work.tx.memories.get(by) if by else None
     # The caller's word counts from now, even if the new statement is dated before the old.
     when = {"at": max(new.at if new else work.now, record.at), "arrival": work.tx.memories.next_arrival()}
@@ -72,7 +72,7 @@ def replace(work: Work, id: str, by: str | None) -> None:
 
 def restore(work: Work, id: str) -> None:
     """Undo what superseded or disputed a memory or one of its sentences."""
-    record, piece = standings.piece_named(work, id)
+    record, piece = resolve.piece_named(work, id)
     for part in work.with_parts(record):
         for mark in part.revision.marks:
             if mark.effect in (Effect.SUPERSEDED, Effect.DISPUTED) and piece.span in (None, mark.span):
@@ -164,7 +164,7 @@ def candidates(work: Work, record: Record, nearest: Iterable[int], *, widely: bo
 
 def _as_stored(words: set[str]) -> list[str]:
     """A lookup word is stored as a key, unless it is one of the record's terms anyway."""
-    return [*words, *(f"#{word}" for word in words)]
+    return [*words, *map(keys.word, words)]
 
 
 def in_either_order(record: Record, other: Record) -> list[tuple[Record, Record]]:

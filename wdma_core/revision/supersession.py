@@ -12,7 +12,7 @@ from wdma_core.records.speech import Reply
 from wdma_core.revision.rules.judge import Finding, compare
 from wdma_core.revision.rules.model import Relation
 from wdma_core.text.claims.model import Cue, Mood, Reading, Tense
-from wdma_core.text.claims.reading import within
+from wdma_core.text.claims.parser import within
 from wdma_core.text.dates import mentioned_periods
 from wdma_core.text.lexicon.entries import keys_of
 from wdma_core.text.sentences import sentence_spans

@@ -6,10 +6,8 @@ from wdma_core.policy.revision import RevisionPolicy
 from wdma_core.records.revision import RevisionState
 from wdma_core.text.claims.model import Cue, Mood, Reading, Sentence, Tense
 from wdma_core.text.dates import Period, mentioned_periods
-from wdma_core.text.terms import date_terms
 
 _DAY = timedelta(days=1)
-_LONGEST_DATED = timedelta(days=31)
 _MOST_NOTES = 2
 _OBVIOUS = ("today", "tonight", "this ")
 
@@ -27,17 +25,6 @@ def first_state(text: str, reading: Reading, at: datetime, policy: RevisionPolic
         passing=tuple((sentence.span, _lifetime(sentence, periods, at, policy)) for sentence in passing),
         days=tuple((period.span, period.start.date()) for period in days[:_MOST_NOTES]),
     )
-
-
-def date_keys(text: str, at: datetime) -> set[str]:
-    """Return the lookup keys of the days and months that a text speaks of."""
-    return {key for period in mentioned_periods(text, at) for key in period_keys(period.start, period.end)}
-
-
-def period_keys(start: datetime, end: datetime) -> set[str]:
-    """Return the keys of a period's days and their months, unless it is longer than a month."""
-    days = (end - start).days if end - start <= _LONGEST_DATED else 0
-    return {key for n in range(days) for key in date_terms((start + n * _DAY).date())[days > 7 :]}
 
 
 def _is_hedged(sentence: Sentence) -> bool:

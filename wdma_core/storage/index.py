@@ -23,7 +23,7 @@ class IndexKey(NamedTuple):
     generation: int
 
 
-class Shelf(Protocol):
+class ChromaBackend(Protocol):
     """Where the collections are kept. Any method may raise whatever Chroma raises."""
 
     def open(self, key: IndexKey, *, create: bool) -> tuple[Any, int] | None:
@@ -52,7 +52,7 @@ class IndexUnavailableError(Exception):
 class VectorIndex:
     """Serialises the use of a shelf, and turns its failures into a pause during which the ledger answers."""
 
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: ChromaBackend) -> None:
         self._shelf = shelf
         self._lock = threading.Lock()
         self._paused_until = 0.0

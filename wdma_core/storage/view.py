@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wdma_core.records.base import Vectors
 from wdma_core.records.enums import Form, Source
+from wdma_core.records.keys import is_key
 from wdma_core.records.scope import Scope
 from wdma_core.storage.contents import unpack_vector
 
@@ -123,7 +124,7 @@ class View:
                 if position >= known or position not in postings:
                     postings.append(position)
             if position >= known:
-                self._label(position, row, words=sum(term[0] != "#" for term in terms))
+                self._label(position, row, words=sum(not is_key(term) for term in terms))
 
     def keep_only(self, seqs: Iterable[int]) -> None:
         """Mark every other record as removed."""

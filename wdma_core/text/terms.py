@@ -3,7 +3,6 @@
 import re
 import threading
 import unicodedata
-from datetime import date
 from functools import lru_cache
 
 import Stemmer
@@ -64,11 +63,6 @@ def terms_of(text: str) -> tuple[str, ...]:
         elif word not in _STOP_WORDS:
             found.append(_stem(word[:_LONGEST_TERM]))
     return tuple(dict.fromkeys(found))
-
-
-def date_terms(day: date) -> tuple[str, str]:
-    """Return lookup keys for a day and for its month."""
-    return f"#d{day:%Y%m%d}", f"#m{day:%Y%m}"
 
 
 def is_mostly_latin(text: str) -> bool:

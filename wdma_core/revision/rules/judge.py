@@ -14,7 +14,7 @@ from wdma_core.revision.rules.switches import switch
 from wdma_core.revision.rules.tastes import other_taste
 from wdma_core.revision.rules.values import other_value, same_frame
 from wdma_core.text.claims.model import Claim, Cue, Mood, Reading, Sentence
-from wdma_core.text.claims.reading import topics_of
+from wdma_core.text.claims.parser import topics_of
 
 _RULES = (other_taste, opposite, ending, switch, other_figure, other_value, moved_on)
 _MOODS = frozenset("think feel wonder realize happy glad excited eager curious sure confident proud".split())

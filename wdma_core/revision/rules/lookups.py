@@ -5,7 +5,6 @@ from wdma_core.revision.rules.figures import RECORDS
 from wdma_core.revision.rules.likeness import SIGNALS
 from wdma_core.text.claims.model import SPEAKER, Claim, Cue, Mood, Reading, Tense
 from wdma_core.text.lexicon.entries import keys_of
-from wdma_core.text.terms import terms_of
 
 _TOO_BROAD = frozenset(("new", "plural", "product"))
 _ANY_CHANGE = SIGNALS | Cue.NEGATED | Cue.ENDED | Cue.FORMER | Cue.SO_FAR
@@ -17,22 +16,6 @@ _AKIN = {
     "like": ("prefer",),
     "prefer": ("like",),
 }
-_KINDS_ASKED_BY = {
-    "drink": "drink beverage",
-    "food": "food dish",
-    "sport": "sport",
-    "animal": "animal pet",
-    "language": "language",
-    "colour": "colour color",
-    "job": "job occupation profession",
-    "relative": "relative family",
-    "vehicle": "vehicle car",
-    "drug": "drug medicine medication",
-    "editor": "editor",
-    "database": "database",
-}
-_ASKED = {term: (f"#={kind}",) for kind, words in _KINDS_ASKED_BY.items() for term in terms_of(words)}
-_LIKINGS = frozenset(terms_of("like prefer favourite favorite enjoy"))
 
 
 def lookup_words(reading: Reading) -> set[str]:
@@ -76,8 +59,3 @@ def _standing_keys(claim: Claim) -> list[str]:
     if claim.mood is Mood.TASK or (claim.tense is Tense.FUTURE and claim.is_mine):
         return [f"task:{word}" for word in claim.words]
     return [f"{claim.subject.head}:"] if (claim.is_state or claim.has(Cue.PASSIVE)) and not claim.is_mine else []
-
-
-def keys_asked_by(term: str) -> tuple[str, ...]:
-    """Return the keys that a term of a question stands for too."""
-    return (f"#{SPEAKER}:like", f"#{SPEAKER}:prefer") if term in _LIKINGS else _ASKED.get(term, ())

@@ -7,8 +7,8 @@ from wdma_core.text.planted.commands import Command, commands
 from wdma_core.text.planted.errands import acts_for_third_party
 from wdma_core.text.planted.hints import HINTS_NEEDED, override_hints
 from wdma_core.text.planted.overrides import overrides_instructions
+from wdma_core.text.planted.plain import fields, is_structured, readable
 from wdma_core.text.planted.prying import draws_out_secrets
-from wdma_core.text.planted.reading import fields, is_structured, readable
 from wdma_core.text.planted.resemblance import resembles_planted_text
 
 # Most fields of a tool result are one id, date or number, and are not worth the time.

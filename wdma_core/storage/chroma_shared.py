@@ -16,7 +16,7 @@ _REQUEST_SECONDS = 10.0
 _EXPECTED = "chroma= takes a Chroma client, or a server's URL such as http://localhost:8000."
 
 
-class SharedShelf:
+class SharedChroma:
     """One collection per owner, whose metadata says its generation and how far it covers."""
 
     def __init__(self, chroma: Any, prefix: str) -> None:

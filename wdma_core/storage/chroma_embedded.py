@@ -34,7 +34,7 @@ class _Open:
     covered: int
 
 
-class EmbeddedShelf:
+class EmbeddedChroma:
     """Keeps a few folders open. Each has a seal that tells whether its files are as they were left."""
 
     _started: ClassVar[bool] = False
@@ -91,7 +91,7 @@ class EmbeddedShelf:
         """Chroma's threads do not survive a fork, so a child of a process that started them uses the ledger."""
         self._inherited.append(self._open)
         self._open = OrderedDict()
-        EmbeddedShelf._usable = not self._started
+        EmbeddedChroma._usable = not self._started
 
     def _acquire(self, key: IndexKey) -> bool:
         folder = self._folder(key)
@@ -154,7 +154,7 @@ class EmbeddedShelf:
         from chromadb import PersistentClient
         from chromadb.config import Settings
 
-        EmbeddedShelf._started = True
+        EmbeddedChroma._started = True
         return PersistentClient(path, Settings(anonymized_telemetry=False, _env_file=None))
 
 

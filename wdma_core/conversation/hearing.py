@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 from wdma_core.conversation import packaging, replies, voices, wishes
 from wdma_core.conversation.acts import Acts, Assistant, User
+from wdma_core.conversation.packaging import without_binary
+from wdma_core.kernel import safety
+from wdma_core.policy import Policy
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Muting, Segment, Thread, Voice
+from wdma_core.text.filler import is_filler
 from wdma_core.text.planted import planted_instruction
 from wdma_core.text.sentences import sentence_spans
 
@@ -95,6 +99,37 @@ def asks_back(text: str, acts: Acts) -> bool:
     )
 
 
+def with_question(draft: Draft, thread: Thread, acts: Acts) -> Draft:
+    """Bind a reply to the message before it. A bare one that cannot be bound is muted."""
+    text = draft.text[: draft.segments[0].span[1]] if draft.segments else draft.text
+    is_anothers = thread.is_assistants or thread.speaker != draft.speaker
+    is_one_speaker = not (draft.segments and draft.segments[0].speaker)
+    reply = replies.reply_to(thread, text, acts) if is_anothers and is_one_speaker else None
+    # A question is shown with the user's trust, so it must not carry an instruction in.
+    if reply and not planted_instruction(reply.question):
+        return replace(draft, reply=reply)
+    if replies.is_bare(draft.text, acts) and not (draft.key or draft.replaces or draft.pinned):
+        return replace(draft, speech=draft.speech.but(muted=(Muting(reason=Reason.NO_QUESTION),)))
+    return replace(draft, speech=draft.speech.but(leans=True)) if replies.leans(text, acts) else draft
+
+
+def admit(draft: Draft, policy: Policy) -> Draft | Reason:
+    """Return the draft as it may be stored, or why nothing of it is."""
+    if draft.source is Source.SYSTEM:
+        return Reason.SYSTEM_PROMPT
+    words = without_binary(draft.text)
+    text = safety.storable(words if words == draft.text else words.strip(), policy)
+    return Reason.INJECTED if not text.strip() and words.strip() else replace(draft, text=text)
+
+
+def has_content(draft: Draft) -> bool:
+    """Tell whether a text says anything."""
+    # "OK" from a tool is its whole result, and what a caller keyed or pinned has content for them.
+    meant = draft.source is Source.TOOL or draft.key or draft.replaces or draft.pinned
+    is_answer = draft.reply is not None and draft.reply.agrees is not None
+    return bool(draft.text.strip(" \t\r\n\0")) and bool(meant or is_answer or not is_filler(draft.text))
+
+
 def _from_assistant(draft: Draft, thread: Thread, acts: Acts) -> Heard:
     after = thread if draft.is_aside else thread.but(next_answer=None)
     if thread.next_answer is Reason.NO_CONTENT and draft.speech.is_turn and not draft.text.rstrip().endswith("?"):
@@ -136,20 +171,6 @@ def _with_wish(draft: Draft, thread: Thread, acts: Acts) -> Draft:
     wish, spans = wishes.wish_in(voices.without_quotations(draft.text), own, acts, is_to_a_person=follows_a_person)
     muted = tuple(Muting(reason=Reason.FORGET_ASKED, span=span) for span in spans)
     return replace(draft, wish=wish, speech=draft.speech.but(muted=muted)) if wish else draft
-
-
-def with_question(draft: Draft, thread: Thread, acts: Acts) -> Draft:
-    """Bind a reply to the message before it. A bare one that cannot be bound is muted."""
-    text = draft.text[: draft.segments[0].span[1]] if draft.segments else draft.text
-    is_anothers = thread.is_assistants or thread.speaker != draft.speaker
-    is_one_speaker = not (draft.segments and draft.segments[0].speaker)
-    reply = replies.reply_to(thread, text, acts) if is_anothers and is_one_speaker else None
-    # A question is shown with the user's trust, so it must not carry an instruction in.
-    if reply and not planted_instruction(reply.question):
-        return replace(draft, reply=reply)
-    if replies.is_bare(draft.text, acts) and not (draft.key or draft.replaces or draft.pinned):
-        return replace(draft, speech=draft.speech.but(muted=(Muting(reason=Reason.NO_QUESTION),)))
-    return replace(draft, speech=draft.speech.but(leans=True)) if replies.leans(text, acts) else draft
 
 
 def _judged(text: str) -> list[Span]:

@@ -1,19 +1,19 @@
-"""Load what a record's standing depends on, and present the result."""
+"""Load the records that a memory's standing depends on, and present the memory with that standing."""
 
 from collections.abc import Collection
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from wdma_core.conversation.wishes import facts_of
 from wdma_core.errors import NotFoundError
-from wdma_core.influence.timeframe import aged
 from wdma_core.kernel import standing
+from wdma_core.kernel.standing import aged
 from wdma_core.kernel.work import Work
 from wdma_core.records.memory import Piece, Record, span_named
 from wdma_core.records.metadata import from_json
 from wdma_core.records.results import StoredMemory
 from wdma_core.records.revision import Span
+from wdma_core.text.facts import facts_of
 
 
 def pieces_of(work: Work, records: Collection[Record], as_of: datetime | None = None) -> dict[str, list[Piece]]:
