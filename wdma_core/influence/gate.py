@@ -1,12 +1,11 @@
-"""The hygiene gate: the only way into a prompt."""
+"""The hygiene gate, which is the only way into a prompt, and the influence score that it decides by."""
 
 from collections.abc import Sequence
 
-from wdma_core.influence.candidate import Candidate, Verdict
-from wdma_core.influence.score import factors_of, merit
+from wdma_core.influence.candidate import Candidate, Factors, Verdict
 from wdma_core.policy import Policy
 from wdma_core.policy.reading import GatePolicy
-from wdma_core.records.enums import Decision, Status
+from wdma_core.records.enums import Decision, Form, Status
 from wdma_core.records.reasons import Reason
 
 _Ruling = tuple[Decision, tuple[Reason, ...]]
@@ -31,6 +30,35 @@ def decide(candidate: Candidate, policy: GatePolicy) -> Verdict:
         ruling = _retracted(candidate) or _untrue(candidate) or _too_weak(candidate, worth, policy)
         ruling = ruling or _admitted(candidate, policy)
     return Verdict(candidate, factors, candidate.relevance * worth, *(ruling or (Decision.ALLOW, (Reason.UNGATED,))))
+
+
+def factors_of(candidate: Candidate, policy: GatePolicy) -> Factors:
+    """Turn what is known of a candidate into the eight factors."""
+    piece = candidate.piece
+    second_hand = candidate.record.form is not Form.BELIEF
+    return Factors(
+        relevance=candidate.relevance,
+        confidence=candidate.confidence,
+        consistency=1 / (1 + len(piece.rivals)),
+        validity=1.0 if piece.status.holds or candidate.asked_for else 0.0,
+        evidence=policy.weakened ** (piece.hedged + second_hand),
+        reliability=candidate.trust,
+        scope=policy.weakened**candidate.foreign,
+        provenance=candidate.grounding,
+    )
+
+
+def merit(factors: Factors, policy: GatePolicy) -> float:
+    """Combine all but relevance. It is a product, so that no strength makes up for a factor of zero."""
+    return float(
+        factors.confidence**policy.confidence_weight
+        * factors.consistency**policy.contradiction_weight
+        * factors.validity**policy.validity_weight
+        * factors.evidence**policy.evidence_weight
+        * factors.reliability**policy.reliability_weight
+        * factors.scope**policy.scope_weight
+        * factors.provenance**policy.provenance_weight
+    )
 
 
 def _forbidden(candidate: Candidate) -> _Ruling | None:

@@ -1,29 +1,30 @@
-"""The read path: search, gate, context and trace."""
+"""A recall from start to end: read the question, gather proposals, gate them, write the context and trace it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
 
-from wdma_core.audit.chain import rows_in_thousandths
 from wdma_core.chats.shown import ChatTurn, Held
 from wdma_core.conversation import dialogue, forget_requests
-from wdma_core.influence import builder, gate
+from wdma_core.critical import offering as critical
+from wdma_core.feedback import events
+from wdma_core.influence import builder, gate, reporting
 from wdma_core.influence.candidate import Verdict
-from wdma_core.influence.rendering import Reader, day_of
+from wdma_core.influence.rendering import Reader
 from wdma_core.influence.search import Limits, search
-from wdma_core.kernel import resolve
 from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
-from wdma_core.lessons import offering
+from wdma_core.lessons import offering as lessons
 from wdma_core.models.tokens import token_counter
-from wdma_core.pipeline import reserved
 from wdma_core.pipeline.asking import query_of
 from wdma_core.pipeline.candidates import candidates_for, is_within
-from wdma_core.records.query import Query
-from wdma_core.records.results import Context, Item
+from wdma_core.records.enums import Feedback
+from wdma_core.records.query import Found, Query
+from wdma_core.records.results import Context
+from wdma_core.retention import consolidation
 from wdma_core.text.injected import without_injected
-from wdma_core.triggers import schedule
+from wdma_core.triggers import alerts, schedule
 
 
 def recall(
@@ -39,68 +40,61 @@ def recall(
     """Return the context for a question, and leave its trace. In a chat's `turn` it holds only what is new there."""
     with observed("recall") as counts:
         count, reader = token_counter(access.policy.context.encoding), Reader(access.scope.agent, access.zone)
-        verdicts, held = _judged(access, without_injected(text), as_of, limits, budget, turn)
+        with _caught_up(access) as work:
+            query = query_of(work, without_injected(text), as_of)
+            held = Held(work, turn) if turn else None
+            verdicts = _gated(work, query, limits, budget, held) if query else []
         is_held = held.holds if held else None
         built = builder.build(
             verdicts, access.policy, count, budget=budget, limit=limit, reader=reader, is_held=is_held
         )
         with writing(access) as work:
-            reserved.note_shown(work, [verdict.candidate.record for verdict in built.shown])
-            trace_id = trace_decisions(
-                work, "recall", text, [*built.shown, *built.held, *built.withheld], budget=budget
-            )
+            _note_shown(work, built.shown)
+            trace_id = reporting.trace(work, "recall", text, [*built.shown, *built.held, *built.withheld], budget)
             if held:
                 held.note(work, built.text, trace_id, built.shown, verdicts)
         counts |= {"shown": len(built.shown), "withheld": len(built.withheld)}
-        items, withheld = ([as_item(verdict, reader) for verdict in group] for group in (built.shown, built.withheld))
+        items, withheld = ([reporting.as_item(v, reader) for v in group] for group in (built.shown, built.withheld))
         return Context(text=built.text, items=items, withheld=withheld, trace_id=trace_id)
 
 
-def trace_decisions(work: Work, event: str, query: str, verdicts: Sequence[Verdict], **fields: Any) -> str:
-    """Record what the gate decided, and from which numbers."""
-    numbers = rows_in_thousandths([(each.influence, *each.factors, each.candidate.warmth.heat) for each in verdicts])
-    decisions = [
-        [verdict.candidate.piece.id, verdict.decision, verdict.reasons, row[0], row[1:]]
-        for verdict, row in zip(verdicts, numbers, strict=True)
-    ]
-    return work.trace(event, query=work.digest(query), asker=work.agent_digest, decisions=decisions, **fields)
-
-
-def as_item(verdict: Verdict, reader: Reader) -> Item:
-    """Return a verdict as callers see it."""
-    candidate = verdict.candidate
-    fields = resolve.fields_of(candidate.record, candidate.piece) | {"confidence": candidate.confidence}
-    reasons = [reason.words for reason in verdict.reasons]
-    return Item(
-        **fields, decision=verdict.decision, reasons=reasons, influence=verdict.influence, day=day_of(verdict, reader)
-    )
-
-
-def _judged(
-    access: Access, text: str, as_of: datetime | None, limits: Limits, budget: int, turn: ChatTurn | None
-) -> tuple[list[Verdict], Held | None]:
+@contextmanager
+def _caught_up(access: Access) -> Iterator[Work]:
+    """Read the owner's data, after doing what is due. That belongs in this context, wherever the worker has got to."""
     with reading(access) as work:
         if not (work.state.wishes or schedule.is_due(work)):
-            return _gated(work, query_of(work, text, as_of), limits, budget, turn)
-    # What is due belongs in this context, or out of it, whether or not the worker has come round.
+            yield work
+            return
     forget_requests.grant_pending(access)
     with writing(access) as work:
         schedule.fire_due(work)
     with reading(access) as work:
-        return _gated(work, query_of(work, text, as_of), limits, budget, turn)
+        yield work
 
 
-def _gated(
-    work: Work, query: Query | None, limits: Limits, budget: int, turn: ChatTurn | None
-) -> tuple[list[Verdict], Held | None]:
-    held = Held(work, turn) if turn else None
-    if query is None:
-        return [], held
+def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | None) -> list[Verdict]:
+    """Decide on all that is proposed for a question, and on what replaced or disputes it."""
+    proposed = _proposals(work, query, limits, budget) + (held.proposals if held else [])
+    return gate.judge(candidates_for(work, query, limits, proposed, held.outdated if held else ()), work.policy)
+
+
+def _proposals(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]:
+    """Return what search finds, and what each feature puts forward for reasons other than the question's words."""
     found = search(work, query, limits, budget)
     extra = [
-        *reserved.proposals(work, query),
-        *offering.proposals(work, query),
+        *alerts.proposals(work),
+        *critical.proposals(work, query),
+        *consolidation.overviews(work, query),
+        *lessons.proposals(work, query),
         *dialogue.proposals(work, query, found),
     ]
-    found += [each for each in extra if is_within(each.record, query, limits)] + (held.proposals if held else [])
-    return gate.judge(candidates_for(work, query, limits, found, held.outdated if held else ()), work.policy), held
+    return found + [each for each in extra if is_within(each.record, query, limits)]
+
+
+def _note_shown(work: Work, shown: Sequence[Verdict]) -> None:
+    """Use up the alerts that were shown. By default nothing else changes by being shown."""
+    records = [verdict.candidate.record for verdict in shown]
+    alerts.use_up(work, records)
+    if not work.policy.gate.separate_from_retention:
+        for id in work.visible(record.id for record in records):
+            events.apply(work, id, Feedback.CONFIRMED)

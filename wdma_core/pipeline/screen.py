@@ -6,14 +6,13 @@ from typing import Any
 
 from wdma_core.corpus import provenance
 from wdma_core.feedback.confidence import confidence_after
-from wdma_core.influence import gate
+from wdma_core.influence import gate, reporting
 from wdma_core.influence.candidate import Candidate, Verdict
 from wdma_core.influence.rendering import label
 from wdma_core.kernel import safety, standing
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
 from wdma_core.models.tokens import token_counter
-from wdma_core.pipeline.recall import trace_decisions
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Decision, Feedback, Source, Status
 from wdma_core.records.memory import Record
@@ -76,7 +75,7 @@ def screen(
         reasons = [reason.words for reason in verdict.reasons]
         screened.append(Screened(position=position, text=text, decision=verdict.decision, reasons=reasons))
     with writing(access) as work:
-        trace_id = trace_decisions(work, "screen", query, traced, budget=budget)
+        trace_id = reporting.trace(work, "screen", query, traced, budget)
     kept, withheld = ([each for each in screened if each.decision.admits is wanted] for wanted in (True, False))
     return Screening(kept=kept, withheld=withheld, trace_id=trace_id)
 

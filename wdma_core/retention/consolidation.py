@@ -13,11 +13,16 @@ from wdma_core.records import keys
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.memory import Entry, Record
+from wdma_core.records.query import Found, Query
 from wdma_core.retention import summaries
 from wdma_core.retention.heat import DAY
 from wdma_core.retention.recurrence import is_same_again
 from wdma_core.storage.documents import Collection
 from wdma_core.text.terms import terms_of
+
+_CONSOLIDATED = (Form.SUMMARY, Form.RULE)
+_MOST_ALIKE = 24
+_OVERVIEWS_WEIGHED, _OVERVIEWS_OFFERED = 256, 4
 
 
 class Pending(Frozen):
@@ -33,8 +38,6 @@ class Rewrite(Frozen):
 
 PENDING = Collection("consolidations", Pending)
 REWRITES = Collection("rewrites", Rewrite)
-_CONSOLIDATED = (Form.SUMMARY, Form.RULE)
-_MOST_ALIKE = 24
 
 
 def summarise(work: Work, records: Sequence[Record]) -> int:
@@ -105,6 +108,18 @@ def rebuild(work: Work, limit: int) -> int:
         elif sources:
             distil(work, sources[0])
     return len(pending)
+
+
+def overviews(work: Work, query: Query) -> list[Found]:
+    """Return the summaries and rules that suit a request, if it asks for the gist of things."""
+    if not summaries.asks_for_overview(query.text):
+        return []
+    records = neighbours.holding(work, keys.OVERVIEW, _OVERVIEWS_WEIGHED)
+    if query.periods:
+        records = [r for r in records if any(r.said[0] < end and r.at >= start for start, end in query.periods)]
+    cosines = neighbours.cosines(work, records, query.vector)
+    records.sort(key=lambda r: cosines[r.id] + 0.1 * len(set(terms_of(r.text)).intersection(query.terms)), reverse=True)
+    return [Found(record, 0.8, strong=True) for record in records[:_OVERVIEWS_OFFERED]]
 
 
 def _has_days_behind(work: Work, record: Record) -> bool:
