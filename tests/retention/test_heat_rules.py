@@ -10,8 +10,7 @@ from benchmarks.decay_curves import plot
 from wdma_core.policy.retention import RetentionPolicy
 from wdma_core.records.enums import Kind, Source
 from wdma_core.records.retention import Critical, DecayClass, Regime, RetentionState
-from wdma_core.retention.heat import confirmed, half_life_days, heat, used
-from wdma_core.retention.interaction import InteractionClock
+from wdma_core.retention.heat import InteractionClock, confirmed, half_life_days, heat, used
 from wdma_core.retention.kinds import classify
 from wdma_core.retention.resonance import spread
 

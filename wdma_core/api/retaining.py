@@ -5,7 +5,7 @@ from wdma_core.kernel import resolve
 from wdma_core.kernel.transactions import reading
 from wdma_core.records.results import StoredMemory
 from wdma_core.records.retention import Expectation, Heat
-from wdma_core.retention import anticipation, review, tiers
+from wdma_core.retention import habits, review, tiers
 from wdma_core.retention.heat import DAY
 
 
@@ -20,7 +20,7 @@ class Retaining(Handle):
     def expected(self) -> list[Expectation]:
         """Return the requests and tool runs that keep coming at the same time, soonest first."""
         with reading(self._access) as work:
-            return anticipation.expected(work)
+            return habits.expected(work)
 
     def prunable(self) -> list[StoredMemory]:
         """Return the old, unused episodes that upkeep proposes to delete."""

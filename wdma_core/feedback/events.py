@@ -8,7 +8,7 @@ from wdma_core.feedback.confidence import confidence_after
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Feedback, Source
 from wdma_core.records.memory import Record
-from wdma_core.retention import warmth
+from wdma_core.retention import resonance, warmth
 
 _MOST_WITNESSES = 16
 
@@ -28,7 +28,7 @@ def apply(work: Work, id: str, event: Feedback, *, worked: bool = False) -> None
     record = work.tx.memories[id]
     work.trace("feedback", memory=id, feedback=event, confidence=thousandths(record.confidence))
     if event in (Feedback.USED, Feedback.CONFIRMED):
-        warmth.resonate(work, record)
+        resonance.resonate(work, record)
 
 
 def corroborate(work: Work, id: str, witness: Record) -> None:

@@ -13,7 +13,7 @@ from wdma_core.records.memory import Record
 from wdma_core.records.retention import Critical
 from wdma_core.records.tools import Outcome, Step, Task, ToolResult
 from wdma_core.records.transcript import Message, ToolCall
-from wdma_core.retention import warmth
+from wdma_core.retention import resonance
 from wdma_core.revision import marking
 from wdma_core.storage.documents import Collection
 
@@ -174,7 +174,7 @@ class Follower:
         used = self._task.used.union(ids)
         for id in sorted(used - self._task.used):
             events.apply(self._work, id, Feedback.USED, worked=worked)
-            warmth.link(self._work, id, sorted(used))
+            resonance.link(self._work, id, sorted(used))
         self._task = self._task.but(used=used)
 
     def _classify(self, result: ToolResult) -> Outcome:

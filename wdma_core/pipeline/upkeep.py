@@ -14,7 +14,7 @@ from wdma_core.kernel.work import Access, Work
 from wdma_core.records.results import UpkeepReport
 from wdma_core.records.scope import Scope
 from wdma_core.retention import consolidation, review
-from wdma_core.retention.rewriting import rewrite_next
+from wdma_core.retention.consolidation import rewrite_next
 from wdma_core.revision.marking import UNSURE
 from wdma_core.revision.rereading import reread_next
 from wdma_core.revision.settling import settle_next

@@ -1,22 +1,30 @@
-"""Find what comes back at about the same time each day or week, and say when it is next due."""
+"""Find the requests and tool runs that come back at about the same time each day or week, and when each is next due."""
 
 import math
 from calendar import FRIDAY
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
-from itertools import pairwise
+from datetime import UTC, datetime, timedelta
+from itertools import islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
+from wdma_core.kernel.work import Work
 from wdma_core.policy.retention import RetentionPolicy
-from wdma_core.records.retention import Period
+from wdma_core.records.enums import SPOKEN, Source
+from wdma_core.records.memory import Record
+from wdma_core.records.retention import Expectation, Period
+from wdma_core.retention.recurrence import grouped
+from wdma_core.text.terms import terms_of
 
 _DAY = 86_400
-_SECONDS = {Period.DAILY: _DAY, Period.WEEKLY: 7 * _DAY}
-_LOOK_BACK = {Period.DAILY: 21, Period.WEEKLY: 8}
+_PERIODS_READ = {Period.DAILY: 21, Period.WEEKLY: 8}
 _LONGEST_GAP = {Period.DAILY: 3, Period.WEEKLY: 2}  # a weekend, or one week missed
 _FINEST_SPREAD = 5 * 60
 _WAKING_SHARE = 2 / 3  # random activity keeps to waking hours too
+_LOOK_BACK = timedelta(weeks=8)
+_MOST_READ = 3000
+_SECONDS = {Period.DAILY: _DAY, Period.WEEKLY: 7 * _DAY}
 
 
 class Habit(NamedTuple):
@@ -32,7 +40,7 @@ def habits(times: Sequence[datetime], now: datetime, policy: RetentionPolicy) ->
     left = sorted(time.timestamp() for time in times if time <= now)
     found = []
     for period in Period:
-        recent = _visits([time for time in left if now.timestamp() - time <= _LOOK_BACK[period] * _SECONDS[period]])
+        recent = _visits([time for time in left if now.timestamp() - time <= _PERIODS_READ[period] * _SECONDS[period]])
         while hits := _strongest(recent, now.timestamp(), period, policy):
             usual = _usual(hits, period)
             found.append(Habit(datetime.fromtimestamp(_next(hits, now.timestamp(), period), UTC), period, len(hits)))
@@ -41,6 +49,35 @@ def habits(times: Sequence[datetime], now: datetime, policy: RetentionPolicy) ->
                 for group in (recent, left)
             )
     return sorted(found)
+
+
+def expected(work: Work) -> list[Expectation]:
+    """Return the habits of the last weeks, soonest first."""
+    policy = work.policy.retention
+    if not policy.anticipation:
+        return []
+    recent = work.tx.memories.newest_first(since=work.now - _LOOK_BACK, forms=SPOKEN)
+    records = [
+        record
+        for record in islice(recent, _MOST_READ)
+        if work.can_read(record)
+        and not (record.hold or record.parent)
+        and work.has_consent(record.session, record.category)
+    ]
+    requests = [record for record in records if record.source is Source.USER]
+    alike = grouped([terms_of(record.text) for record in requests], policy.recurrence_overlap)
+    groups = [(requests[group[0]].text, [requests[n] for n in group]) for group in alike]
+    runs: defaultdict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        if record.source is Source.TOOL and record.origin:
+            runs[f"A call to {record.origin}"].append(record)
+    found = [
+        Expectation(memory_id=members[0].id, text=text, at=habit.at, period=habit.period, seen=habit.seen)
+        for text, members in (*groups, *runs.items())
+        if len(times := [said for member in members for said in member.said]) >= policy.habit_count
+        for habit in habits(times, work.now, policy)
+    ]
+    return sorted(found, key=lambda expectation: expectation.at)
 
 
 def _visits(times: list[float]) -> list[float]:

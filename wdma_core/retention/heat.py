@@ -1,13 +1,38 @@
-"""The one heat function, and the events that change what it is computed from. None of them touches confidence."""
+"""The heat function, its three curves and its clock, and the events that warm a memory. None touches confidence."""
 
 import math
+from bisect import bisect_right
 from datetime import datetime, timedelta
+from itertools import accumulate, pairwise
 
 from wdma_core.policy.retention import RetentionPolicy
 from wdma_core.records.retention import DecayClass, Regime, RetentionState, Zone
-from wdma_core.retention.curves import buffer_curve, promoted_curve, skill_curve
 
 DAY = timedelta(days=1)
+
+
+class InteractionClock:
+    """Adds up the pauses between messages, each cut off at `idle_seconds`. Times are POSIX seconds."""
+
+    def __init__(self, idle_seconds: float) -> None:
+        self._idle = idle_seconds
+        self._times: list[float] = []
+        self._elapsed: list[float] = []
+
+    def add(self, times: list[float]) -> None:
+        """Take in the event times of more messages. Only what lies after the earliest of them is counted again."""
+        if not times:
+            return
+        start = max(0, bisect_right(self._times, min(times)) - 1)
+        tail = sorted(self._times[start:] + times)
+        pauses = (min(later - earlier, self._idle) for earlier, later in pairwise(tail))
+        self._elapsed[start:] = accumulate(pauses, initial=self._elapsed[start] if start else 0.0)
+        self._times[start:] = tail
+
+    def hours_at(self, time: float) -> float:
+        """Return the hours of interaction from the first message up to `time`."""
+        last = bisect_right(self._times, time) - 1
+        return 0.0 if last < 0 else (self._elapsed[last] + min(time - self._times[last], self._idle)) / 3600
 
 
 def half_life_days(kind: str, state: RetentionState, policy: RetentionPolicy) -> float:
@@ -98,3 +123,21 @@ def demoted(state: RetentionState) -> RetentionState:
             "pinned": False,
         }
     )
+
+
+def buffer_curve(start: float, interaction_hours: float, half_life_days: float, policy: RetentionPolicy) -> float:
+    """Decay exponentially in hours of interaction: at the policy's rate for a half-life of one day."""
+    return start * math.exp(-policy.buffer_rate * interaction_hours / half_life_days)
+
+
+def promoted_curve(start: float, days: float, half_life_days: float, policy: RetentionPolicy) -> float:
+    """Decay by a power law, with time scaled so that half is left after one half-life."""
+    exponent = policy.promoted_exponent
+    scaled = days / half_life_days * (math.pow(2, 1 / exponent) - 1)
+    return start * math.pow(1 + scaled, -exponent)
+
+
+def skill_curve(start: float, days: float, half_life_days: float, policy: RetentionPolicy) -> float:
+    """Settle toward the skill floor, halving the distance to it each half-life."""
+    above = max(0.0, start - policy.skill_floor)
+    return policy.skill_floor + above * math.pow(0.5, days / half_life_days)

@@ -1,20 +1,17 @@
 """Read a memory's heat, and change it when the memory is used."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from wdma_core.kernel import neighbours
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Feedback
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Regime, RetentionState
-from wdma_core.retention import heat, resonance
-from wdma_core.retention.interaction import InteractionClock
+from wdma_core.retention import heat
+from wdma_core.retention.heat import InteractionClock
 from wdma_core.storage.view import View
-from wdma_core.text.claims.parser import read
 
-_NEIGHBOURS_BY_NAME = 6
-_MOST_LINKS = 16
+MOST_LINKS = 16
 
 
 def heats(
@@ -61,7 +58,7 @@ def after(work: Work, record: Record, event: Feedback) -> Record:
         state = heat.confirmed(state, record.said[0], work.now, policy)
     else:
         return record
-    work.state.used = (*(id for id in work.state.used if id != record.root), record.root)[-_MOST_LINKS:]
+    work.state.used = (*(id for id in work.state.used if id != record.root), record.root)[-MOST_LINKS:]
     return moved(work, record.but(retention=state), state.strength)
 
 
@@ -72,36 +69,6 @@ def moved(work: Work, record: Record, value: float) -> Record:
         return record
     work.trace("move", **{f"to_{zone}": [record.id]})
     return record.but(retention=record.retention.but(zone=zone))
-
-
-def resonate(work: Work, record: Record) -> None:
-    """Warm the neighbours of a memory that was used. Their confidence stays as it is."""
-    policy = work.policy.retention
-    if not (policy.resonance and policy.decay):
-        return
-    gains = resonance.spread(record.id, record.retention.strength, lambda id: _related(work, id), policy)
-    warmed = list(work.visible(gains).values())
-    for id, value in heats(work, warmed).items():
-        neighbour = work.tx.memories[id]
-        if value < 1:
-            state = heat.warmed(neighbour.retention, value + gains[id], work.now)
-            work.tx.memories.save(moved(work, neighbour.but(retention=state), state.strength))
-
-
-def link(work: Work, id: str, others: Collection[str]) -> None:
-    """Note that a memory goes with others, as when they were used together."""
-    record = work.tx.memories[id]
-    links = tuple(dict.fromkeys((*record.retention.links, *(other for other in others if other != id))))[-_MOST_LINKS:]
-    if links != record.retention.links:
-        work.tx.memories.save(record.but(retention=record.retention.but(links=links)))
-
-
-def _related(work: Work, id: str) -> Iterator[str]:
-    record = work.tx.memories[id]
-    yield from work.visible((*record.retention.links, *record.sources))
-    claims = (claim for sentence in ([] if record.parts else read(record.text).sentences) for claim in sentence.claims)
-    names = {name for claim in claims for phrase in (claim.subject, *claim.phrases) for name in phrase.names}
-    yield from (other.id for other in neighbours.sharing(work, record, names, _NEIGHBOURS_BY_NAME))
 
 
 def _start(record: Record, state: RetentionState) -> tuple[datetime, RetentionState]:

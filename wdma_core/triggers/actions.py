@@ -9,7 +9,7 @@ from wdma_core.records import keys
 from wdma_core.records.enums import Form, Kind
 from wdma_core.records.memory import Entry, Record
 from wdma_core.records.triggers import Action, Trigger, Verb
-from wdma_core.retention import heat, warmth
+from wdma_core.retention import heat, resonance, warmth
 from wdma_core.revision import marking
 from wdma_core.triggers import handlers, stored
 
@@ -50,8 +50,8 @@ def _change(work: Work, action: Action, record: Record) -> None:
         marking.replace(work, record.id, None)
     elif action.do is Verb.LINK:
         other = work.get(action.value)
-        warmth.link(work, record.id, [other.id])
-        warmth.link(work, other.id, [record.id])
+        resonance.link(work, record.id, [other.id])
+        resonance.link(work, other.id, [record.id])
     else:
         for part in work.with_parts(record):
             state = part.retention

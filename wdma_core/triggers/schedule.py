@@ -5,7 +5,7 @@ from datetime import timedelta
 from wdma_core.kernel.work import Work
 from wdma_core.records.traits import Trait
 from wdma_core.records.triggers import Condition, Trigger, Verb
-from wdma_core.retention import anticipation, warmth
+from wdma_core.retention import habits, warmth
 from wdma_core.triggers import conditions, firing, stored
 
 _AT_ONCE = 200
@@ -78,7 +78,7 @@ def _look_ahead(work: Work, trigger: Trigger, watch: stored.Watch) -> None:
     notice = _HABIT_NOTICE if trigger.before is None else trigger.before
     coming = [
         habit
-        for habit in anticipation.expected(work)
+        for habit in habits.expected(work)
         if stored.watches(work, trigger, work.tx.memories[habit.memory_id])
         and (watch.fired_for is None or habit.at > watch.fired_for + _HABIT_LOOK)
     ]
