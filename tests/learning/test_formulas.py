@@ -7,18 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from wdma_core.feedback.calibration import calibrated, reliability
-from wdma_core.feedback.confidence import confidence_after
+from wdma_core.feedback.calibration import Tally, calibrated, reliability
+from wdma_core.feedback.events import confidence_after
 from wdma_core.feedback.salience import Depth, appraise, developed, plasticity, salience, threshold
-from wdma_core.feedback.verification import verification
-from wdma_core.feedback.worth import utility
+from wdma_core.feedback.tasks import Step
+from wdma_core.feedback.worth import utility, verification
+from wdma_core.lessons.episodes import Episode, Recovery
 from wdma_core.lessons.rules import lesson_text, rule_from, without_values
 from wdma_core.policy.learning import LearningPolicy
-from wdma_core.records.calibration import Tally
 from wdma_core.records.enums import Feedback, Source
 from wdma_core.records.learning import Development
-from wdma_core.records.tools import Outcome, Recovery, Step
-from wdma_core.records.training import Episode
+from wdma_core.records.tools import Outcome
 from wdma_core.training.corrections import substitution
 from wdma_core.training.episodes import expand_episode
 

@@ -2,10 +2,11 @@
 
 import pytest
 
+from wdma_core.feedback.tasks import Step
 from wdma_core.lessons.conditions import condition_of, signature
 from wdma_core.lessons.recoveries import resolutions
 from wdma_core.lessons.rules import advice, follows
-from wdma_core.records.tools import Outcome, Step
+from wdma_core.records.tools import Outcome
 
 
 def call(arguments, text="ok", tool="tool"):

@@ -1,7 +1,7 @@
 """The calls that show what was learned."""
 
 from wdma_core.api.handle import Handle, twin
-from wdma_core.feedback import calibrating, calibration
+from wdma_core.feedback import calibration
 from wdma_core.kernel import checks, neighbours
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.lessons import learning, playbooks, pooling
@@ -40,7 +40,7 @@ class Learning(Handle):
     def calibration(self) -> CalibrationReport:
         """Return how well confidence has matched outcomes. Printing it draws the reliability diagram."""
         with reading(self._access) as work:
-            return calibration.report(calibrating.judgements(work))
+            return calibration.report(calibration.judgements(work))
 
     def training_records(self, tier: str | None = None) -> list[TrainingRecord]:
         """Return the D0-D5 records, or those of one tier, oldest first."""

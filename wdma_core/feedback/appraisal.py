@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from wdma_core.feedback import salience
-from wdma_core.feedback.verification import verification
-from wdma_core.feedback.worth import is_promoted, utility
+from wdma_core.feedback.worth import is_promoted, utility, verification
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Form, Kind
 from wdma_core.records.learning import Development, Experience, LearningState

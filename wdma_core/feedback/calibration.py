@@ -1,16 +1,52 @@
-"""Adjust confidence by how similar memories turned out, and measure how well that works."""
+"""Keep each memory's first outcome, adjust confidence by how similar memories turned out, and measure how well."""
 
 import math
 from collections import defaultdict
+from collections.abc import Collection as Many
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from statistics import fmean
 
+from wdma_core.kernel.work import Work
 from wdma_core.policy.learning import LearningPolicy
-from wdma_core.records.calibration import Bin, CalibrationReport, Group, Judgement, Reliability, Tally
+from wdma_core.records.base import Frozen
+from wdma_core.records.calibration import Bin, CalibrationReport, Group, Reliability
 from wdma_core.records.enums import Source
+from wdma_core.records.memory import Record
+from wdma_core.storage.documents import Collection
 
 _BINS = 10
 _EDGE = 0.01  # Keeps log-odds finite.
+
+
+class Judgement(Frozen):
+    """D5: the confidence in a memory before its first outcome, and that outcome."""
+
+    memory_id: str
+    at: datetime
+    source: Source
+    origin: str | None
+    domain: str | None
+    confidence: float
+    calibrated: float
+    """The confidence as calibration had it then, knowing only earlier outcomes."""
+    held: bool
+    surprise: float
+
+
+JUDGEMENTS = Collection("judgements", Judgement)
+
+
+class Tally(Frozen):
+    """The outcomes of one group of memories."""
+
+    outcomes: int = 0
+    held: int = 0
+    confidence: float = 0.0
+    """The sum of their confidences beforehand."""
+
+
+_TALLIES = Collection("tallies", Tally)
 
 
 def tallied(tally: Tally, confidence: float, *, held: bool) -> Tally:
@@ -85,6 +121,56 @@ def report(judgements: Sequence[Judgement]) -> CalibrationReport:
     )
 
 
+def judge(work: Work, id: str, *, held: bool) -> None:
+    """Record how a memory turned out, if this is the first that is heard of it."""
+    record = work.tx.memories[id]
+    if record.learning.judged:
+        return
+    judgement = Judgement(
+        memory_id=id,
+        at=work.now,
+        source=record.source,
+        origin=record.origin,
+        domain=_domain(record),
+        confidence=record.confidence,
+        calibrated=confidences(work, [record])[id],
+        held=held,
+        surprise=record.learning.surprise,
+    )
+    work.tx.documents.put(JUDGEMENTS, id, judgement, sources=[id])
+    groups = _groups(work, record)
+    tallies = work.tx.documents.many(_TALLIES, groups)
+    for key in groups:
+        work.tx.documents.put(_TALLIES, key, tallied(tallies.get(key, Tally()), record.confidence, held=held))
+    work.state.outcomes += 1
+    work.tx.memories.save(record.but(learning=record.learning.but(judged=True)))
+
+
+def confidences(work: Work, records: Many[Record]) -> dict[str, float]:
+    """Return the confidence that the gate sees for each record."""
+    policy = work.policy.learning
+    if not policy.calibration or work.state.outcomes < policy.calibration_outcomes:
+        return {record.id: record.confidence for record in records}
+    alike = {(record.source, record.origin, _domain(record)): record for record in records}
+    groups = {labels: _groups(work, record) for labels, record in alike.items()}
+    tallies = work.tx.documents.many(_TALLIES, {key for keys in groups.values() for key in keys})
+    return {
+        record.id: calibrated(
+            record.confidence,
+            record.source,
+            [tallies[key] for key in groups[record.source, record.origin, _domain(record)] if key in tallies],
+            policy,
+        )
+        for record in records
+    }
+
+
+def judgements(work: Work) -> list[Judgement]:
+    """Return the outcomes of the memories that this handle may read, oldest first."""
+    found = work.tx.documents.scan(JUDGEMENTS)
+    return sorted((found[id] for id in work.visible(found)), key=lambda judgement: judgement.at)
+
+
 def _log_odds(chance: float) -> float:
     chance = min(1 - _EDGE, max(_EDGE, chance))
     return math.log(chance / (1 - chance))
@@ -92,3 +178,14 @@ def _log_odds(chance: float) -> float:
 
 def _chance(log_odds: float) -> float:
     return 1 / (1 + math.exp(-log_odds))
+
+
+def _domain(record: Record) -> str | None:
+    domain = record.category or record.metadata.get("domain")
+    return domain if isinstance(domain, str) else None
+
+
+def _groups(work: Work, record: Record) -> list[str]:
+    """From the widest to the narrowest. One origin's record says nothing of another's, so they share no group."""
+    origin = work.digest(record.source, record.origin)
+    return [origin, work.digest(origin, domain)] if (domain := _domain(record)) else [origin]

@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from wdma_core.audit.chain import thousandths
-from wdma_core.feedback import appraisal, calibrating
-from wdma_core.feedback.confidence import confidence_after
+from wdma_core.feedback import appraisal, calibration
 from wdma_core.kernel.work import Work
+from wdma_core.policy.learning import LearningPolicy
 from wdma_core.records.enums import Feedback, Source
 from wdma_core.records.memory import Record
 from wdma_core.retention import resonance, warmth
@@ -16,7 +16,7 @@ _MOST_WITNESSES = 16
 def apply(work: Work, id: str, event: Feedback, *, worked: bool = False) -> None:
     """Follow the feedback table. `worked` tells that a use was in a tool call that succeeded."""
     if worked or event is not Feedback.USED:
-        calibrating.judge(work, id, held=event in (Feedback.USED, Feedback.CONFIRMED))
+        calibration.judge(work, id, held=event in (Feedback.USED, Feedback.CONFIRMED))
     for part in work.with_parts(work.tx.memories[id]):
         learning = part.learning.but(
             confirmations=part.learning.confirmations + (event is Feedback.CONFIRMED),
@@ -43,3 +43,12 @@ def corroborate(work: Work, id: str, witness: Record) -> None:
     if other != own and other not in record.learning.witnesses and len(record.learning.witnesses) < _MOST_WITNESSES:
         work.tx.memories.save(record.but(learning=record.learning.but(witnesses=(*record.learning.witnesses, other))))
         apply(work, id, Feedback.CONFIRMED)
+
+
+def confidence_after(confidence: float, event: Feedback, policy: LearningPolicy) -> float:
+    """Only a confirmation raises it and only a failure lowers it. A correction ends the belief instead."""
+    if event is Feedback.CONFIRMED:
+        return confidence + (1 - confidence) * policy.confirmation_gain
+    if event is Feedback.FAILED:
+        return confidence * (1 - policy.failure_loss)
+    return confidence

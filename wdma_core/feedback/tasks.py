@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Any, Literal
 
 import numpy as np
 
 from wdma_core.feedback.reactions import awaits_reply, signs_off
+from wdma_core.kernel.work import Work
 from wdma_core.policy.learning import LearningPolicy
-from wdma_core.records.base import Vectors
-from wdma_core.records.tools import Outcome, Step, Task
+from wdma_core.records.base import Frozen, Vectors
+from wdma_core.records.tools import Outcome
+from wdma_core.storage.documents import Collection
 from wdma_core.text.terms import terms_of
 
 _TURNS_TO_RECOVER = 3
@@ -17,6 +20,55 @@ _NAME_WEIGHT = 0.5
 _ASSENT = frozenset(
     terms_of("yes yeah sure ok okay go ahead proceed confirm correct right fine good sounds thanks try")
 )
+STEP_CHARACTERS = 4000
+
+
+class Step(Frozen):
+    """A message of a task. A tool's step holds both the call and its result."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    memory_id: str | None = None
+    tool: str = ""
+    arguments: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults
+    outcome: Outcome | None = None
+    batch: int = 0
+    """Calls made side by side share a batch, so none of them is a reaction to another."""
+    drew_on: tuple[str, ...] = ()
+    """The memories that gave this call or answer some of its words."""
+    corrects: bool = False
+    """Whether the user is rejecting the answer before."""
+    key: str = ""
+    """Names the episode that starts at a failure or a correction."""
+    depth: int = 0
+    """How far that episode is to be expanded."""
+    settled: bool = False
+    """Whether that episode has been learned from."""
+
+
+class Task(Frozen):
+    """The latest task of one session, kept between calls."""
+
+    at: datetime
+    steps: tuple[Step, ...] = ()
+    batch: int = 0
+    shown: frozenset[str] = frozenset()
+    """The memories in the prompts of this turn."""
+    used: frozenset[str] = frozenset()
+    """The memories credited in this turn."""
+    blamed: frozenset[str] = frozenset()
+    """The memories blamed in this turn."""
+    tested: frozenset[str] = frozenset()
+    """The lessons that this task has already counted for or against."""
+    playbook: str | None = None
+    """The playbook that this task is counted towards."""
+    succeeded: bool = True
+    """How it is counted there."""
+    reported: bool = False
+    """Whether the caller has said how it ended."""
+
+
+TASKS = Collection("tasks", Task)
 
 
 def is_idle(task: Task, at: datetime, policy: LearningPolicy) -> bool:
@@ -91,3 +143,19 @@ def likeness(asked: Sequence[Vectors], earlier: Sequence[Vectors], name: Vectors
 def sources_of(steps: Sequence[Step]) -> list[str]:
     """Return every memory whose words may stand in the steps."""
     return list(dict.fromkeys(id for step in steps for id in (step.memory_id, *step.drew_on) if id))
+
+
+def earlier_requests(work: Work, message: str) -> list[str]:
+    """Return the ids of the requests that a message follows up, in the running task of this handle's session."""
+    task = work.tx.documents.get(TASKS, key_of(work, work.scope.session))
+    if not task or not task.steps or is_idle(task, work.now, work.policy.learning):
+        return []
+    last = task.steps[-1]
+    if last.role == "user" and last.text == message[:STEP_CHARACTERS]:  # adapters store it before they recall
+        return requests(task.steps[:-1])
+    return requests(task.steps) if continues(task, message) else []
+
+
+def key_of(work: Work, session: str | None) -> str:
+    """Return the key of a session's running task."""
+    return work.digest(work.scope.agent, work.scope.project, session)

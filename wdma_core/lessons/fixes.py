@@ -6,10 +6,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from wdma_core.feedback.tasks import Step
 from wdma_core.lessons.conditions import condition_of, stated_bounds
+from wdma_core.lessons.episodes import Recovery
 from wdma_core.lessons.forms import spelling_form, telling_form
 from wdma_core.records.lessons import Fix, Remedy
-from wdma_core.records.tools import Outcome, Recovery, Step
+from wdma_core.records.tools import Outcome
 from wdma_core.text.arguments import (
     ABSENT,
     Change,

@@ -1,24 +1,23 @@
 """Turn a recovery into a lesson, and keep score of how lessons fare."""
 
 from wdma_core.feedback import appraisal, events, salience, tasks
-from wdma_core.feedback.verification import is_verified, verification
+from wdma_core.feedback.tasks import Step, Task
+from wdma_core.feedback.worth import is_verified, verification
 from wdma_core.kernel import neighbours
 from wdma_core.kernel.derived import derive
 from wdma_core.kernel.work import Work, new_id
 from wdma_core.lessons import pooling, rules, tools
 from wdma_core.lessons.conditions import condition_of, signature
+from wdma_core.lessons.episodes import EPISODES, Episode, Recovery
 from wdma_core.lessons.recoveries import resolutions
 from wdma_core.records import keys
 from wdma_core.records.enums import Feedback, Form, Kind, Source
 from wdma_core.records.learning import Experience
 from wdma_core.records.lessons import Lesson, Rule
 from wdma_core.records.memory import Entry, Record
-from wdma_core.records.tools import Outcome, Recovery, Step, Task
-from wdma_core.records.training import Episode
-from wdma_core.storage.documents import Collection
+from wdma_core.records.tools import Outcome
 from wdma_core.text.arguments import general, implicated
 
-EPISODES = Collection("episodes", Episode)
 MOST_LESSONS = 500
 _MOST_PER_TOOL = 32
 _COST_OF_A_FAILURE = 0.3

@@ -8,7 +8,6 @@ from cachetools import LRUCache
 from wdma_core.feedback import tasks
 from wdma_core.kernel.work import Work
 from wdma_core.lessons import learning, playbooks, pooling, tools
-from wdma_core.pipeline import follow
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
@@ -41,7 +40,7 @@ def proposals(work: Work, query: Query) -> Iterator[Found]:
 
 def _matches(work: Work, query: Query, requests: Mapping[str, Sequence[str]], *, are_tools: bool) -> dict[str, float]:
     """Score the running task against each kind's earlier requests. A tool is often called turns after the request."""
-    running = follow.earlier_requests(work, query.text)
+    running = tasks.earlier_requests(work, query.text)
     vectors = tools.request_vectors(work, (id for ids in (running, *requests.values()) for id in ids))
     asked = [vectors.pop(id) for id in running if id in vectors]
     asked += [] if tasks.is_assent(query.text) else [query.vector]

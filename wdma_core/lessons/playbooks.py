@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from wdma_core.feedback.tasks import Task
 from wdma_core.kernel.derived import derive
 from wdma_core.kernel.work import Work
 from wdma_core.lessons import steps
@@ -12,7 +13,6 @@ from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Form, Kind, Source
 from wdma_core.records.lessons import Playbook
 from wdma_core.records.memory import Entry
-from wdma_core.records.tools import Task
 from wdma_core.storage.documents import Collection
 
 

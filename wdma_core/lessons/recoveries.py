@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wdma_core.feedback.tasks import Step
 from wdma_core.lessons.conditions import condition_of, plain_error, signature
+from wdma_core.lessons.episodes import Recovery
 from wdma_core.lessons.rules import rule_from
 from wdma_core.records.lessons import Rule
-from wdma_core.records.tools import Outcome, Recovery, Step
+from wdma_core.records.tools import Outcome
 from wdma_core.text.arguments import changes
 
 

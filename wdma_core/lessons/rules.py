@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from wdma_core.feedback.tasks import Step
 from wdma_core.lessons.conditions import bare_condition, condition_of
+from wdma_core.lessons.episodes import Recovery
 from wdma_core.lessons.fixes import fixes_in
 from wdma_core.lessons.forms import has_form
 from wdma_core.records.lessons import Fix, Remedy, Rule
-from wdma_core.records.tools import Outcome, Recovery, Step
+from wdma_core.records.tools import Outcome
 from wdma_core.text.arguments import holds, spelled, values_at
 
 # The wording with the fix's own value, and the wording without it.

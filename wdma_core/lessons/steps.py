@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from wdma_core.feedback.tasks import Step
 from wdma_core.policy.learning import LearningPolicy
-from wdma_core.records.tools import Outcome, Step
+from wdma_core.records.tools import Outcome
 from wdma_core.text.arguments import holds, leaves, spelled
 
 _MOST_STEPS = 8

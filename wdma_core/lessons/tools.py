@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from wdma_core.feedback import tasks
+from wdma_core.feedback.tasks import Step, Task
 from wdma_core.kernel.work import Work
 from wdma_core.records.base import Frozen, Vectors
-from wdma_core.records.tools import Outcome, Step, Task
+from wdma_core.records.tools import Outcome
 from wdma_core.storage.documents import Collection
 
 _MOST_CACHED = 10_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from wdma_core.feedback import calibrating
+from wdma_core.feedback import calibration
 from wdma_core.influence import timeframe
 from wdma_core.influence.candidate import Candidate
 from wdma_core.influence.grounding import grounding
@@ -32,7 +32,7 @@ def candidates_for(
     records = [each.record for each in found.values()]
     fallen = {id for id, group in pieces.items() if not any(piece.status.holds or asked for piece, asked in group)}
     heats = warmth.heats(work, records, fallen, query.as_of)
-    confidences = calibrating.confidences(work, records)
+    confidences = calibration.confidences(work, records)
     sources = resolve.pieces_of(work, work.visible({id for r in records for id in r.sources}).values(), query.as_of)
     scope, policy = work.scope, work.policy
     # Age is no reason to keep out what happened, when that is what is asked.

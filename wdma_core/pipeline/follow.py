@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterable, Sequence
 
-from wdma_core.feedback import appraisal, calibrating, credit, events, reactions, salience, tasks
+from wdma_core.feedback import appraisal, calibration, credit, events, reactions, salience, tasks
+from wdma_core.feedback.tasks import STEP_CHARACTERS, TASKS, Step, Task
 from wdma_core.feedback.tool_results import classify
 from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work, new_id
@@ -11,35 +12,16 @@ from wdma_core.lessons import learning, playbooks, tools
 from wdma_core.records.enums import Feedback, Form, Source
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Critical
-from wdma_core.records.tools import Outcome, Step, Task, ToolResult
+from wdma_core.records.tools import Outcome, ToolResult
 from wdma_core.records.transcript import Message, ToolCall
 from wdma_core.retention import resonance
-from wdma_core.revision import marking
-from wdma_core.storage.documents import Collection
+from wdma_core.revision import marking, objections
 
 logger = logging.getLogger(__name__)
-
-TASKS = Collection("tasks", Task)
-_STEP_CHARACTERS = 4000
-
-
-def earlier_requests(work: Work, message: str) -> list[str]:
-    """Return the ids of the requests that a message follows up, in the running task of this handle's session."""
-    task = work.tx.documents.get(TASKS, _key(work, work.scope.session))
-    if not task or not task.steps or tasks.is_idle(task, work.now, work.policy.learning):
-        return []
-    last = task.steps[-1]
-    if last.role == "user" and last.text == message[:_STEP_CHARACTERS]:  # adapters store it before they recall
-        return tasks.requests(task.steps[:-1])
-    return tasks.requests(task.steps) if tasks.continues(task, message) else []
 
 
 def _is_payload(record: Record) -> bool:
     return record.source is Source.TOOL and record.form is Form.EPISODE
-
-
-def _key(work: Work, session: str | None) -> str:
-    return work.digest(work.scope.agent, work.scope.project, session)
 
 
 class Follower:
@@ -47,7 +29,7 @@ class Follower:
 
     def __init__(self, work: Work, session: str | None, shown: Iterable[str] = ()) -> None:
         self._work, self._policy, self._session = work, work.policy.learning, session
-        self._key = _key(work, session)
+        self._key = tasks.key_of(work, session)
         self._shown = frozenset(shown)
         task = work.tx.documents.get(TASKS, self._key) or Task(at=work.now)
         self._task = task.but(shown=task.shown | self._shown)
@@ -85,7 +67,7 @@ class Follower:
         if is_idle or not (corrects or tasks.continues(task, message.text)):
             task = Task(at=message.at)
         self._task = task.but(shown=self._shown, used=frozenset(), blamed=frozenset())
-        step = Step(role="user", text=message.text[:_STEP_CHARACTERS], memory_id=message.memory_id, corrects=corrects)
+        step = Step(role="user", text=message.text[:STEP_CHARACTERS], memory_id=message.memory_id, corrects=corrects)
         if corrects and any(earlier.tool for earlier in task.steps):
             delta = salience.salience(1.0, 0.0, 0.0, self._policy)
             step = step.but(key=new_id(), depth=int(appraisal.experience(self._work, delta).depth))
@@ -99,15 +81,15 @@ class Follower:
                 events.apply(work, id, Feedback.CONFIRMED)
             return
         question = next((step.text for step in reversed(self._task.steps) if step.role == "user"), "")
-        if not reactions.only_relays(answer.text, question, behind.values()):
+        if not objections.only_relays(answer.text, question, behind.values()):
             return  # the objection may be to the assistant's own reasoning, and the memory true
-        for id in reactions.disputed_by(message.text, behind) - {message.memory_id}:
+        for id in objections.disputed_by(message.text, behind) - {message.memory_id}:
             record = work.get(id)
             if record.retention.pinned or record.retention.critical not in (None, Critical.CORRECTION):
                 continue  # only a statement to the contrary ends such a fact
-            calibrating.judge(work, id, held=False)
+            calibration.judge(work, id, held=False)
             # Revision may have found the very sentence already, and a longer text is not all wrong.
-            if resolve.whole(work, record).status.holds and reactions.is_one_statement(record.text):
+            if resolve.whole(work, record).status.holds and objections.is_one_statement(record.text):
                 marking.replace(work, id, message.memory_id)
 
     def _on_result(self, message: Message, call: ToolCall) -> None:
@@ -118,7 +100,7 @@ class Follower:
         supplied = credit.suppliers(arguments, self._memories(), self._seen()) if self._policy.credit else {}
         step = Step(
             role="tool",
-            text=message.text[:_STEP_CHARACTERS],
+            text=message.text[:STEP_CHARACTERS],
             memory_id=message.memory_id,
             tool=call.name,
             arguments=arguments,
@@ -148,7 +130,7 @@ class Follower:
         self._tie_to_results(message)
         # An answer that reports a call rests on what the call rested on.
         drew_on = tuple(sorted(behind or self._task.used))
-        text = message.text[-_STEP_CHARACTERS:]
+        text = message.text[-STEP_CHARACTERS:]
         self._add(Step(role="assistant", text=text, memory_id=message.memory_id, drew_on=drew_on), message)
         if not self._task.reported:
             succeeded = not tasks.has_open_failure(self._task.steps)

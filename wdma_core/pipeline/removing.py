@@ -7,11 +7,11 @@ from typing import Any
 from wdma_core.chats import history, shown
 from wdma_core.chats.unsaved import UnsavedChats
 from wdma_core.errors import InvalidInputError
+from wdma_core.feedback.tasks import TASKS
 from wdma_core.kernel import drafts, neighbours
 from wdma_core.kernel.work import Work
 from wdma_core.lessons import pooling
-from wdma_core.lessons.learning import EPISODES
-from wdma_core.pipeline.follow import TASKS
+from wdma_core.lessons.episodes import EPISODES
 from wdma_core.records.enums import SPOKEN, Form, Source, Status
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Span

@@ -5,7 +5,7 @@ from itertools import permutations
 from typing import Any
 
 from wdma_core.corpus import provenance
-from wdma_core.feedback.confidence import confidence_after
+from wdma_core.feedback.events import confidence_after
 from wdma_core.influence import gate, reporting
 from wdma_core.influence.candidate import Candidate, Verdict
 from wdma_core.influence.rendering import label

@@ -1,35 +1,9 @@
 """How well confidence matches what happened."""
 
-from datetime import datetime
-
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Source
 
 _BAR = 20
-
-
-class Judgement(Frozen):
-    """D5: the confidence in a memory before its first outcome, and that outcome."""
-
-    memory_id: str
-    at: datetime
-    source: Source
-    origin: str | None
-    domain: str | None
-    confidence: float
-    calibrated: float
-    """The confidence as calibration had it then, knowing only earlier outcomes."""
-    held: bool
-    surprise: float
-
-
-class Tally(Frozen):
-    """The outcomes of one group of memories."""
-
-    outcomes: int = 0
-    held: int = 0
-    confidence: float = 0.0
-    """The sum of their confidences beforehand."""
 
 
 class Bin(Frozen):

@@ -5,8 +5,6 @@ from enum import StrEnum
 from typing import Any
 
 from wdma_core.records.base import Frozen
-from wdma_core.records.lessons import Rule
-from wdma_core.records.tools import Recovery, Step
 
 
 class TrainingTier(StrEnum):
@@ -38,16 +36,3 @@ class TrainingRecord(Frozen):
     """The memories it derives from. Forgetting any of them removes it."""
     data: dict[str, Any]
     """`messages` for D0 and D3; `prompt`, `chosen` and `rejected` for D1 and D2; the fields of D4 and D5."""
-
-
-class Episode(Frozen):
-    """A rejected call that jolted, and its recovery once there is a verified one."""
-
-    at: datetime
-    agent: str | None
-    project: str | None
-    steps: tuple[Step, ...] = ()
-    """The task up to the rejection. A recovery carries its own."""
-    depth: int = 0
-    recovery: Recovery | None = None
-    rule: Rule | None = None

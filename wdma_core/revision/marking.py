@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from wdma_core.conversation.statements import reading_of
-from wdma_core.feedback import calibrating, events
+from wdma_core.feedback import calibration, events
 from wdma_core.kernel import neighbours, resolve, standing
 from wdma_core.kernel.work import Work
 from wdma_core.records import keys
@@ -211,5 +211,5 @@ def _note_replaced(work: Work, old: Record, mark: Mark) -> None:
         work.tx.memories.save(new.but(revision=new.revision.but(replaced=replaced)))
     # What merely changed was true when it was said.
     if mark.relation == Relation.CORRECTION:
-        calibrating.judge(work, old.id, held=False)
+        calibration.judge(work, old.id, held=False)
     consolidation.note_fallen(work, old)

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 _LINE = re.compile(r"[^\n\r\u2028\u2029]+")
 _FENCES = ("```", "~~~")
 _CLOSERS = "\"'”’»)\\]」』）*_"
-# Inline code is matched first, so that the marks inside it are passed over.
-_MARK = re.compile(rf"`[^`]{{1,200}}`|(?P<spaced>[.!?…]+)[{_CLOSERS}]*|(?P<unspaced>[。！？｡।॥؟۔։።။]+)[{_CLOSERS}]*")
 _NEXT = re.compile(r"\s+(\S)")
 _LIST_NUMBER = re.compile(r"[\s>*#-]*\d{1,3}")
 _LONGEST_ABBREVIATION = 12
@@ -22,6 +20,8 @@ _TRAILING = frozenset(
 _OPENERS = re.compile(
     r"\s+(?:I|It|We|He|She|They|You|My|Our|His|Her|Their|The|This|That|There|Then|But|And|So|Now|Can|Do|What|How)\b"
 )
+# Inline code is matched first, so that the marks inside it are passed over.
+_MARK = re.compile(rf"`[^`]{{1,200}}`|(?P<spaced>[.!?…]+)[{_CLOSERS}]*|(?P<unspaced>[。！？｡।॥؟۔։።။]+)[{_CLOSERS}]*")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -39,6 +39,11 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
                 first = left + len(piece) - len(piece.lstrip())
                 spans.append((first, first + len(stripped)))
     return spans
+
+
+def sentences_of(text: str) -> list[str]:
+    """Return the sentences of a text."""
+    return [text[start:end] for start, end in sentence_spans(text)]
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from wdma_core.feedback import calibrating
-from wdma_core.feedback.verification import is_verified
+from wdma_core.feedback import calibration
+from wdma_core.feedback.worth import is_verified
 from wdma_core.kernel import neighbours
 from wdma_core.kernel.work import Work
-from wdma_core.lessons import learning
+from wdma_core.lessons import episodes, learning
 from wdma_core.records import keys
 from wdma_core.records.enums import Form, Source
 from wdma_core.records.memory import Record
@@ -71,7 +71,7 @@ def _corrections(work: Work, new: Record) -> Iterator[corrections.Correction]:
 
 
 def _of_tools(work: Work) -> Iterator[TrainingRecord]:
-    for key, episode in work.tx.documents.scan(learning.EPISODES).items():
+    for key, episode in work.tx.documents.scan(episodes.EPISODES).items():
         if work.scope.can_read(episode.agent, episode.project):
             yield from expand_episode(key, episode)
     for record in neighbours.holding(work, keys.LESSON, learning.MOST_LESSONS):
@@ -84,7 +84,7 @@ def _of_tools(work: Work) -> Iterator[TrainingRecord]:
 
 
 def _of_outcomes(work: Work) -> Iterator[TrainingRecord]:
-    for judgement in calibrating.judgements(work):
+    for judgement in calibration.judgements(work):
         yield TrainingRecord(
             id=f"{judgement.memory_id}-D5",
             tier=TrainingTier.D5,

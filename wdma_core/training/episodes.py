@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from wdma_core.feedback.salience import Depth
-from wdma_core.feedback.tasks import sources_of
+from wdma_core.feedback.tasks import Step, sources_of
 from wdma_core.lessons.conditions import plain_error
+from wdma_core.lessons.episodes import Episode, Recovery
 from wdma_core.lessons.fixes import relevant_changes
 from wdma_core.lessons.rules import advice
-from wdma_core.records.tools import Outcome, Recovery, Step
-from wdma_core.records.training import Episode, TrainingRecord, TrainingTier
+from wdma_core.records.tools import Outcome
+from wdma_core.records.training import TrainingRecord, TrainingTier
 from wdma_core.text.arguments import ABSENT, Change, changes
 
 _QUOTED = 160
