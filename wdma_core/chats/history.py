@@ -1,32 +1,62 @@
 """The short-term chats that memory objects keep in place of a framework's buffer."""
 
-from collections.abc import Callable
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
 from datetime import timedelta
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any
 
 from wdma_core.chats.logs import ChatLogs
-from wdma_core.chats.unsaved import UnsavedChats
 from wdma_core.kernel.work import Work
 from wdma_core.records.base import Frozen
 from wdma_core.records.results import ChatUpdate
-from wdma_core.records.speech import Thread
+from wdma_core.records.scope import Owner
 from wdma_core.storage.documents import Collection
 
 Message = dict[str, Any]
+KEPT_IDLE = timedelta(days=30)
+"""How long what a conversation needs in order to go on is kept after its last message."""
+_MOST_CHATS = 2048
 Edit = Callable[[Message, Message], Message | None]
 """Given the message before one and that one, returns what is to stand in its place, if anything."""
 
 
-class _Line(Frozen):
+class StoredMessage(Frozen):
+    """One message of a chat, as JSON data."""
+
     message: Message
 
 
-_CHATS = Collection("chats", _Line)
-THREADS = Collection("threads", Thread)
-KEPT_IDLE = timedelta(days=30)
-"""How long what a conversation needs in order to go on is kept after its last message."""
+CHATS = Collection("chats", StoredMessage)
+
+
+class UnsavedChats:
+    """The chats used most recently."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._chats: OrderedDict[tuple[Owner, Hashable], list[dict[str, Any]]] = OrderedDict()
+
+    def get(self, owner: Owner, name: Hashable) -> list[dict[str, Any]]:
+        """Return a copy of a chat."""
+        return list(self._chats.get((owner, name), ()))
+
+    def put(self, owner: Owner, name: Hashable, messages: list[dict[str, Any]]) -> None:
+        """Replace a chat."""
+        with self._lock:
+            self._chats.pop((owner, name), None)
+            if messages:
+                self._chats[owner, name] = messages
+            if len(self._chats) > _MOST_CHATS:
+                self._chats.popitem(last=False)
+
+    def edit(self, owner: Owner, change: Callable[[dict[str, Any], dict[str, Any]], dict[str, Any] | None]) -> None:
+        """Replace each message of an owner's chats by what `change` makes of the one before it and itself."""
+        with self._lock:
+            for key in [key for key in self._chats if key[0] == owner]:
+                self._chats[key] = list(filter(None, starmap(change, pairwise([{}, *self._chats[key]]))))
 
 
 def since(work: Work, session: str, mark: str) -> ChatUpdate:
@@ -34,7 +64,7 @@ def since(work: Work, session: str, mark: str) -> ChatUpdate:
     prefix, edits = prefix_of(work, session), f"{work.state.chat_edits} "
     unsaved = work.runtime.shared(UnsavedChats).get(work.scope.owner, _name(work, session))
     last = mark.removeprefix(edits) if mark.startswith(edits + prefix) and not unsaved else ""
-    lines = work.tx.documents.after(_CHATS, prefix, last)
+    lines = work.tx.documents.after(CHATS, prefix, last)
     messages = [line.message for line in lines.values()] + unsaved
     mark = "" if unsaved else edits + max(lines, default=last or prefix)
     return ChatUpdate.model_construct(messages=messages, is_whole=not last, mark=mark)
@@ -48,26 +78,26 @@ def append(work: Work, session: str, added: list[Message]) -> None:
         return
     for message in unsaved.get(work.scope.owner, name) + added:
         work.tx.name_owner(work.scope.owner)
-        work.tx.documents.append(_CHATS, prefix_of(work, session), _Line(message=message))
+        work.tx.documents.append(CHATS, prefix_of(work, session), StoredMessage(message=message))
     work.after_commit.append(lambda: unsaved.put(work.scope.owner, name, []))
 
 
 def clear(work: Work, session: str) -> None:
     """Empty one chat."""
-    work.tx.documents.clear(_CHATS, prefix_of(work, session))
+    work.tx.documents.clear(CHATS, prefix_of(work, session))
     work.runtime.shared(UnsavedChats).put(work.scope.owner, _name(work, session), [])
     work.state.chat_edits += 1
 
 
 def edit(work: Work, change: Edit) -> None:
     """Change or delete messages in all the owner's chats."""
-    lines = work.tx.documents.scan(_CHATS)
+    lines = work.tx.documents.scan(CHATS)
     for before, key in pairwise(["", *lines]):
         message = change(lines[before].message if before else {}, lines[key].message)
         if message is None:
-            work.tx.documents.delete(_CHATS, key)
+            work.tx.documents.delete(CHATS, key)
         elif message != lines[key].message:
-            work.tx.documents.put(_CHATS, key, _Line(message=message))
+            work.tx.documents.put(CHATS, key, StoredMessage(message=message))
     work.runtime.shared(UnsavedChats).edit(work.scope.owner, change)
     note_edit(work)
 

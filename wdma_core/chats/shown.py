@@ -6,8 +6,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from wdma_core.chats import history
-from wdma_core.chats.history import KEPT_IDLE, THREADS
+from wdma_core.chats.history import KEPT_IDLE
 from wdma_core.chats.logs import ChatLog, ChatLogs, Line, Note
+from wdma_core.conversation.listener import THREADS
 from wdma_core.influence.candidate import Verdict
 from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from wdma_core.conversation import packaging, replies, voices, wishes
 from wdma_core.conversation.acts import Acts, Assistant, User
 from wdma_core.conversation.packaging import without_binary
+from wdma_core.conversation.thread import Thread
 from wdma_core.kernel import safety
 from wdma_core.policy import Policy
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
-from wdma_core.records.speech import Muting, Segment, Thread, Voice
+from wdma_core.records.speech import Muting, Segment, Voice
 from wdma_core.text.filler import is_filler
 from wdma_core.text.planted import planted_instruction
 from wdma_core.text.sentences import sentence_spans

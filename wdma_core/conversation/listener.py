@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from wdma_core.chats.history import KEPT_IDLE, THREADS
+from wdma_core.chats.history import KEPT_IDLE
 from wdma_core.conversation import hearing, replays
 from wdma_core.conversation.acts import Acts
 from wdma_core.conversation.replays import Written
+from wdma_core.conversation.thread import Thread
 from wdma_core.kernel.transactions import reading
 from wdma_core.kernel.work import Access, Work
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
-from wdma_core.records.speech import Thread
+from wdma_core.storage.documents import Collection
 
 _UNWRITTEN = "#"
+THREADS = Collection("threads", Thread)
 
 
 class Turn(NamedTuple):
@@ -30,11 +32,6 @@ class Turn(NamedTuple):
     """The user's message before it, for `Listener.resolved`."""
     outcome: Written | None = None
     """What became of it, if that is settled already."""
-
-
-def came_before(work: Work, form: str) -> bool:
-    """Tell whether a block of some form is among the edges of the user's previous message."""
-    return _digest(work, form) in work.state.edges
 
 
 class Listener:
@@ -126,6 +123,11 @@ class Listener:
             thread = hearing.passed(thread, given).but(next_answer=None)
             thread = thread.but(said=outcome[0]) if given.source is Source.USER else thread
         self._threads[session] = thread
+
+
+def came_before(work: Work, form: str) -> bool:
+    """Tell whether a block of some form is among the edges of the user's previous message."""
+    return _digest(work, form) in work.state.edges
 
 
 def _is_in_a_thread(draft: Draft) -> bool:

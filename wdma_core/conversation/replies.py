@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from wdma_core.conversation.acts import Acts, Assistant, User, is_english
 from wdma_core.conversation.statements import claim_of
+from wdma_core.conversation.thread import Thread
 from wdma_core.records.revision import Span
-from wdma_core.records.speech import Reply, Thread
+from wdma_core.records.speech import Reply
 from wdma_core.text.sentences import sentence_spans
 
 _AGREES, _REFUSES = (User.YES, User.YES_MORE), (User.NO, User.NO_MORE)

@@ -1,12 +1,13 @@
-"""Read OpenAI-style messages."""
+"""Read a transcript: OpenAI-style dicts, or either framework's messages by their shape, as the core imports neither."""
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from wdma_core.conversation.frameworks import as_dict
+from pydantic import BaseModel
+
 from wdma_core.conversation.packaging import without_binary
 from wdma_core.errors import InvalidInputError
 from wdma_core.feedback.tool_results import classify
@@ -17,7 +18,6 @@ from wdma_core.policy import Policy
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
 from wdma_core.records.tools import Outcome, ToolResult
-from wdma_core.records.transcript import Message, ToolCall
 
 _ROLES: dict[str, Literal["user", "assistant", "tool", "system"]] = {
     "user": "user",
@@ -32,6 +32,33 @@ _ROLES: dict[str, Literal["user", "assistant", "tool", "system"]] = {
 _STATUSES = (None, "success", "error", "refused")
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _PASSED_ON = ("at", "metadata", "origin", "speaker", "category")
+_LLAMAINDEX_ROLES = {"chatbot": "assistant", "model": "assistant"}
+_CODE_RESULT = "Result of executing the code given:"
+
+
+class ToolCall(NamedTuple):
+    """A call that the assistant asked for."""
+
+    id: str
+    name: str
+    arguments: Any
+    """Parsed JSON, or the raw text where the model wrote none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One message, with secrets redacted and injected context removed."""
+
+    role: Literal["user", "assistant", "tool", "system"]
+    text: str
+    at: datetime
+    calls: tuple[ToolCall, ...] = ()
+    answers: ToolCall | None = None
+    """For a tool result, the call that it answers."""
+    status: Literal["success", "error", "refused"] | None = None
+    """For a tool result, what the framework knew of the outcome."""
+    memory_id: str | None = None
+    """The memory that holds its text, if any does."""
 
 
 class Parsed(NamedTuple):
@@ -53,6 +80,26 @@ def parse(messages: Sequence[object], session: str | None, now: datetime, policy
             raise InvalidInputError.in_batch("messages", position, error) from error
         calls |= {call.id: call for call in parsed[-1].message.calls}
     return parsed
+
+
+def as_dict(message: object, previous: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return a message as an OpenAI-style dict, given the one before it."""
+    if isinstance(message, tuple) and len(message) == 2:
+        message = {"role": message[0], "content": message[1]}
+    if isinstance(message, BaseModel) and hasattr(message, "blocks"):
+        message = _from_llamaindex(message)
+    elif isinstance(message, BaseModel) and hasattr(message, "additional_kwargs"):
+        message = _from_langchain(message, previous)
+    if not isinstance(message, Mapping):
+        raise InvalidInputError(
+            "It must be a dict with a role and content, or a LangChain or LlamaIndex message, "
+            f"not {type(message).__name__}."
+        )
+    content = message.get("content")
+    # LlamaIndex's CodeActAgent writes what its code printed in the user role.
+    if message.get("role") == "user" and isinstance(content, str) and content.startswith(_CODE_RESULT):
+        return {"source": "tool", "origin": "execute", **message}
+    return message
 
 
 def _parse_one(
@@ -152,3 +199,34 @@ def _as_json(value: object, name: str) -> str:
         return json.dumps(value, ensure_ascii=False, default=str)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInputError(f"{name} cannot be written as JSON: {error}.") from None
+
+
+def _from_langchain(message: Any, previous: Mapping[str, Any]) -> dict[str, Any]:
+    kind = str(message.type).removesuffix("MessageChunk").lower()
+    fields = {
+        name: getattr(message, name, None) for name in ("id", "name", "content", "tool_calls", "tool_call_id", "status")
+    }
+    fields["role"] = getattr(message, "role", kind)
+    # A graph adds summaries and tools' pages as human messages. A person speaks only once the model has answered.
+    made_by = message.additional_kwargs.get("lc_source") or ("tool" if _is_a_tools(previous) else None)
+    if kind == "human" and made_by:
+        fields["source"] = "tool" if made_by == "tool" else "assistant"
+    return fields
+
+
+def _is_a_tools(message: Mapping[str, Any]) -> bool:
+    return "tool" in (message.get("role"), message.get("source"))
+
+
+def _from_llamaindex(message: Any) -> dict[str, Any]:
+    extras, text = message.additional_kwargs, message.content or ""
+    role = _LLAMAINDEX_ROLES.get(message.role.value, message.role.value)
+    if role == "assistant" and text.startswith("Thought: "):  # a ReAct trace, of which only the answer is its own
+        text = text.rpartition("\nAnswer: ")[2] if "\nAnswer: " in text else ""
+    calls = [
+        {"id": block.tool_call_id, "name": block.tool_name, "arguments": block.tool_kwargs}
+        for block in message.blocks
+        if block.block_type == "tool_call"
+    ]
+    labels = {name: extras.get(name) for name in ("name", "tool_call_id")}
+    return {"role": role, "content": text, "tool_calls": calls, **labels}

@@ -6,7 +6,7 @@ from wdma_core.feedback.worth import is_verified, verification
 from wdma_core.kernel import neighbours
 from wdma_core.kernel.derived import derive
 from wdma_core.kernel.work import Work, new_id
-from wdma_core.lessons import pooling, rules, tools
+from wdma_core.lessons import pooling, rules, tool_records
 from wdma_core.lessons.conditions import condition_of, signature
 from wdma_core.lessons.episodes import EPISODES, Episode, Recovery
 from wdma_core.lessons.recoveries import resolutions
@@ -53,7 +53,7 @@ def presented(record: Record) -> Lesson:
 
 def open_episode(work: Work, step: Step, task: Task) -> Step:
     """Appraise a failure. One that jolts is kept as an episode, whether or not a recovery follows."""
-    record, fault = tools.record_of(work, step.tool), _fault(step)
+    record, fault = tool_records.record_of(work, step.tool), _fault(step)
     is_new = all(signature(rule_of(lesson).condition) != fault for lesson in of_tool(work, step.tool))
     error = salience.tool_surprise(record.successes, record.failures)
     depth = appraisal.experience(work, salience.salience(error, is_new, _COST_OF_A_FAILURE, work.policy.learning)).depth

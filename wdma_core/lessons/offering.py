@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from wdma_core.feedback import tasks
 from wdma_core.kernel.work import Work
-from wdma_core.lessons import learning, playbooks, pooling, tools
+from wdma_core.lessons import learning, playbooks, pooling, tool_records
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
@@ -41,7 +41,7 @@ def proposals(work: Work, query: Query) -> Iterator[Found]:
 def _matches(work: Work, query: Query, requests: Mapping[str, Sequence[str]], *, are_tools: bool) -> dict[str, float]:
     """Score the running task against each kind's earlier requests. A tool is often called turns after the request."""
     running = tasks.earlier_requests(work, query.text)
-    vectors = tools.request_vectors(work, (id for ids in (running, *requests.values()) for id in ids))
+    vectors = tool_records.request_vectors(work, (id for ids in (running, *requests.values()) for id in ids))
     asked = [vectors.pop(id) for id in running if id in vectors]
     asked += [] if tasks.is_assent(query.text) else [query.vector]
     scores = {}
@@ -55,7 +55,9 @@ def _matches(work: Work, query: Query, requests: Mapping[str, Sequence[str]], *,
 def _lessons(work: Work, query: Query, shared: list[Record]) -> list[Record]:
     policy = work.policy.learning
     requests = dict.fromkeys((learning.rule_of(record).tool for record in shared), tuple[str, ...]())
-    requests |= {each.tool: each.requests for each in work.tx.documents.scan(tools.TOOLS, limit=_MOST_TOOLS).values()}
+    requests |= {
+        each.tool: each.requests for each in work.tx.documents.scan(tool_records.TOOLS, limit=_MOST_TOOLS).values()
+    }
     scores = _matches(work, query, requests, are_tools=True) | dict.fromkeys(requests.keys() & query.text.split(), 1.0)
     bar = max(policy.task_match, min(policy.sure_task_match, max(scores.values(), default=0) - policy.task_margin))
     ranked = []

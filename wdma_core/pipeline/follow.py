@@ -3,17 +3,17 @@
 import logging
 from collections.abc import Iterable, Sequence
 
+from wdma_core.conversation.transcripts import Message, ToolCall
 from wdma_core.feedback import appraisal, calibration, credit, events, reactions, salience, tasks
 from wdma_core.feedback.tasks import STEP_CHARACTERS, TASKS, Step, Task
 from wdma_core.feedback.tool_results import classify
 from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work, new_id
-from wdma_core.lessons import learning, playbooks, tools
+from wdma_core.lessons import learning, playbooks, tool_records
 from wdma_core.records.enums import Feedback, Form, Source
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Critical
 from wdma_core.records.tools import Outcome, ToolResult
-from wdma_core.records.transcript import Message, ToolCall
 from wdma_core.retention import resonance
 from wdma_core.revision import marking, objections
 
@@ -119,7 +119,7 @@ class Follower:
             step = learning.open_episode(self._work, step, self._task)
         self._add(step, message)
         if outcome in (Outcome.SUCCESS, Outcome.FAILURE):
-            tools.note_call(self._work, step, self._task)
+            tool_records.note_call(self._work, step, self._task)
             self._task = learning.put_to_test(self._work, self._task)
         if outcome is Outcome.SUCCESS:
             self._task = learning.learn(self._work, self._task, self._session)

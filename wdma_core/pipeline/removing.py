@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from wdma_core.chats import history, shown
-from wdma_core.chats.unsaved import UnsavedChats
+from wdma_core.chats.history import UnsavedChats
+from wdma_core.conversation import listener
 from wdma_core.errors import InvalidInputError
 from wdma_core.feedback.tasks import TASKS
 from wdma_core.kernel import drafts, neighbours
@@ -43,9 +44,9 @@ def copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[Re
     # These can hold words that were never stored as a memory, such as an echo.
     for collection in (TASKS, EPISODES):
         _delete_quoting(work, collection, quoted)
-    threads = work.tx.documents.scan(history.THREADS).items()
+    threads = work.tx.documents.scan(listener.THREADS).items()
     stale = (key for key, each in threads if echoes.quotes({"text": f"{each.last}\n{each.answered}"}, quoted, share))
-    work.tx.documents.delete(history.THREADS, *stale)
+    work.tx.documents.delete(listener.THREADS, *stale)
     return copies
 
 

@@ -10,6 +10,7 @@ from datetime import datetime, time
 
 from wdma_core.conversation import hearing
 from wdma_core.conversation.acts import Acts
+from wdma_core.conversation.thread import Thread
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.transactions import reading, writing
@@ -19,7 +20,7 @@ from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Source
 from wdma_core.records.memory import Draft, Entry, Record
 from wdma_core.records.scope import Scope
-from wdma_core.records.speech import Speech, Thread
+from wdma_core.records.speech import Speech
 from wdma_core.storage import settings
 from wdma_core.storage.migrations import UNREAD_CHATS
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
-from wdma_core.chats import history, shown
+from wdma_core.chats import shown
+from wdma_core.conversation import listener
 from wdma_core.kernel import indexing, traces
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.telemetry import observed
@@ -102,7 +103,7 @@ def _repeated(access: Access, step: Callable[[Work], Counter[str]]) -> Iterator[
 def _schedule_next(work: Work) -> None:
     documents = work.tx.documents
     times = [documents.next_due(review.PAGES), documents.next_due(consolidation.PENDING), work.state.reread_due]
-    times += [documents.next_due(history.THREADS), documents.next_due(shown.NOTES)]
+    times += [documents.next_due(listener.THREADS), documents.next_due(shown.NOTES)]
     times.append(documents.next_due(stored.WATCHES) if work.policy.retention.triggers else None)
     # These may wait for a handler or for budget, and must not keep the worker spinning.
     waiting = [documents.next_due(stored.CALLS)]

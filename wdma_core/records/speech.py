@@ -1,6 +1,5 @@
 """How a text stood in its conversation: what it answered, whose words it was, and what of it is never shown."""
 
-from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -77,22 +76,3 @@ class Wish(Frozen):
     after: str | None = None
     """The memory that holds that."""
     everything: bool = False
-
-
-class Thread(Frozen):
-    """Where one session has got to, which is what its next message is read against."""
-
-    tip: str = ""
-    """A digest of the latest message."""
-    at: datetime | None = None
-    last: str = ""
-    """The end of the latest message that somebody may answer."""
-    speaker: str | None = None
-    is_assistants: bool = False
-    answered: str = ""
-    """The question that was answered last, which "And your partner?" continues."""
-    said: str | None = None
-    """The memory that holds the user's latest message."""
-    in_character: bool = False
-    next_answer: Reason | None = None
-    """Why the assistant's next message is not to be shown, if it is not."""
