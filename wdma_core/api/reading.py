@@ -12,6 +12,7 @@ from wdma_core.records.base import Time
 from wdma_core.records.enums import Kind, Source, Status
 from wdma_core.records.results import Context, StoredMemory
 from wdma_core.records.retention import Tier
+from wdma_core.revision import history
 
 
 class Reading(Handle):
@@ -81,7 +82,7 @@ class Reading(Handle):
     def history(self, id: str) -> builtins.list[StoredMemory]:
         """Return a belief with all that it replaced, was replaced by or is disputed by, oldest first."""
         with reading(self._access) as work:
-            return listing.history(work, id)
+            return history.history(work, id)
 
     arecall = twin(recall)
     aget = twin(get)

@@ -11,12 +11,10 @@ from wdma_core.records.enums import Form, Status
 from wdma_core.records.memory import Record
 from wdma_core.records.results import StoredMemory
 from wdma_core.records.retention import Tier
-from wdma_core.records.revision import Effect
 from wdma_core.records.traits import trait_for
 from wdma_core.retention import tiers
 
 LISTED_FORMS = (Form.BELIEF, Form.EPISODE, Form.LESSON, Form.PLAYBOOK)
-_LONGEST_HISTORY = 500
 _HELD_AT_ONCE = 2048
 
 
@@ -61,31 +59,6 @@ def page(
         memory for memory in memories if all(value in (None, getattr(memory, name)) for name, value in wanted.items())
     )
     return list(islice(fitting, offset, offset + limit))
-
-
-def history(work: Work, id: str) -> list[StoredMemory]:
-    """Return every statement that replaced, disputed or was replaced by this one, oldest first."""
-    record = work.get(id)
-    found = {part.id: part for part in work.with_parts(record) if not part.parts}
-    spans: dict[str, set[Any]] = {}
-    fresh = list(found.values())
-    while fresh and len(found) < _LONGEST_HISTORY:
-        linked = set()
-        for each in fresh:
-            marks = [
-                m for m in each.revision.marks if m.effect in (Effect.SUPERSEDED, Effect.DISPUTED) and not m.undone
-            ]
-            spans[each.id] = {mark.span for mark in marks}
-            linked |= {*each.revision.replaced, *(mark.by for mark in marks if mark.by)}
-        fresh = list(work.visible(linked - found.keys()).values())
-        found |= {each.id: each for each in fresh}
-    pieces = resolve.pieces_of(work, found.values())
-    listed = [
-        resolve.presented(each, piece)
-        for each in sorted(found.values(), key=lambda each: (each.at, each.arrival))
-        for piece in [p for p in pieces[each.id] if p.span in spans.get(each.id, ())] or pieces[each.id][:1]
-    ]
-    return listed if len(found) > len(record.parts) else [resolve.presented(record, resolve.whole(work, record))]
 
 
 def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | None) -> None:

@@ -1,14 +1,19 @@
-"""Fire the triggers that a transaction's changes set off, and those that their actions set off in turn."""
+"""Fire the triggers that a transaction's changes set off, do their actions, and fire what those set off in turn."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 
+from wdma_core.errors import NotFoundError
+from wdma_core.kernel.derived import derive
 from wdma_core.kernel.work import Work, new_id
-from wdma_core.records.enums import Form
-from wdma_core.records.memory import Record
-from wdma_core.records.triggers import Condition, Firing, Trigger
-from wdma_core.retention import warmth
-from wdma_core.triggers import actions, stored
+from wdma_core.records import keys
+from wdma_core.records.enums import Form, Kind
+from wdma_core.records.memory import Entry, Record
+from wdma_core.records.triggers import Action, Condition, Firing, Trigger, Verb
+from wdma_core.retention import heat, resonance, warmth
+from wdma_core.revision import marking
+from wdma_core.triggers import handlers, stored
 from wdma_core.triggers.conditions import events_of
 
 WATCHED_OVER_TIME = (Condition.HEAT_BELOW, Condition.EXPIRY)
@@ -46,7 +51,7 @@ def fire(work: Work, trigger_id: str, memory_id: str | None, depth: int, cut: st
         id=new_id(), trigger_id=trigger.id, when=trigger.when, memory_id=memory_id, user=user, at=work.now, depth=depth
     ).but(author=trigger.author, project=trigger.project)
     work.trace("trigger", trigger=trigger.id, condition=trigger.when, memory=memory_id, depth=depth, cut=bool(cut))
-    documents.put(stored.FIRINGS, key, firing.but(error=cut or actions.perform(work, trigger, memory_id, key)))
+    documents.put(stored.FIRINGS, key, firing.but(error=cut or perform(work, trigger, memory_id, key)))
     if not cut and (trigger.repeat or trigger.every):
         documents.put(stored.TRIGGERS, trigger.id, trigger.but(fired=trigger.fired + 1))
     elif not cut:
@@ -74,6 +79,37 @@ def arm(work: Work, trigger: Trigger, record: Record) -> None:
         stored.look_again(work, stored.Watch(trigger_id=trigger.id, memory_id=record.id), due)
 
 
+def perform(work: Work, trigger: Trigger, memory_id: str | None, firing_key: str) -> str | None:
+    """Do each action as the trigger's author. Return why one could not be done, if so."""
+    author = Work(
+        work.access._replace(scope=work.scope._replace(agent=trigger.author, project=trigger.project)), work.tx
+    )
+    problem = None
+    for number, action in enumerate(trigger.actions):
+        try:
+            if action.do is Verb.CALL:
+                call = stored.Call(handler=action.value or "", firing_key=firing_key)
+                work.tx.documents.put(stored.CALLS, f"{firing_key}:{number}", call, due=work.now)
+                work.schedule_upkeep()
+                work.after_commit.append(partial(handlers.call_soon, work.access))
+            elif action.do is Verb.ALERT:
+                sources = (memory_id,) if memory_id else ()
+                derive(
+                    author,
+                    Form.ALERT,
+                    action.value or "",
+                    trigger.source,
+                    Entry((keys.ALERT,)),
+                    kind=Kind.EPISODIC,
+                    sources=sources,
+                )
+            else:
+                _change(author, action, author.get(action.target or memory_id))
+        except NotFoundError as error:
+            problem = str(error)
+    return problem
+
+
 def _met(work: Work, before: Record | None, after: Record) -> Iterator[tuple[Trigger, Record]]:
     if after.form is Form.ALERT:
         return
@@ -99,3 +135,21 @@ def _earliest_cooling(work: Work, record: Record, level: float) -> datetime | No
     waits = [_SOONEST_LOOK * 2**n for n in range(_DOUBLINGS)]
     safe = [wait for wait in waits if warmth.least_heat_after(work, record, wait) >= level]
     return work.now + max(safe, default=_SOONEST_LOOK)
+
+
+def _change(work: Work, action: Action, record: Record) -> None:
+    if action.do is Verb.DEPRECATE:
+        marking.replace(work, record.id, None)
+    elif action.do is Verb.LINK:
+        other = work.get(action.value)
+        resonance.link(work, record.id, [other.id])
+        resonance.link(work, other.id, [record.id])
+    else:
+        for part in work.with_parts(record):
+            state = part.retention
+            if action.do is Verb.TAG:
+                part = part.but(retention=state.but(tags=tuple(dict.fromkeys((*state.tags, action.value)))))
+            else:
+                state = state.but(pinned=True) if action.do is Verb.PIN else heat.warmed(state, 1.0, work.now)
+                part = warmth.moved(work, part.but(retention=state), 1.0)
+            work.tx.memories.save(part)

@@ -20,7 +20,7 @@ def add(work: Work, trigger: Trigger) -> Trigger:
         work.get(id)
     actions = tuple(a.but(target=work.get(a.target).root) if a.target else a for a in trigger.actions)
     watched = work.get(work.get(trigger.memory_id).root) if trigger.memory_id else None
-    trigger = stored.file(work, trigger.but(actions=actions, memory_id=watched and watched.id))
+    trigger = stored.add(work, trigger.but(actions=actions, memory_id=watched and watched.id))
     if trigger.when in (Condition.TIME, Condition.EXPECTED):
         stored.look_again(work, stored.Watch(trigger_id=trigger.id), trigger.at or work.now)
     elif trigger.when in firing.WATCHED_OVER_TIME:

@@ -1,4 +1,4 @@
-"""Where triggers wait. Each is filed under its subject, so that an event meets only those that it may concern."""
+"""The stored triggers. Each has a key prefix for its subject, so that an event meets only those that it may concern."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -29,24 +29,24 @@ class Call(Frozen):
     attempts: int = 0
 
 
-class _Drawer(Frozen):
-    """Tells that some trigger was filed under a subject."""
+class UsedPrefix(Frozen):
+    """Tells that some trigger was stored under the prefix that is its key."""
 
 
 TRIGGERS = Collection("triggers", Trigger)
 WATCHES = Collection("watches", Watch)
 FIRINGS = Collection("firings", Firing)
 CALLS = Collection("calls", Call)
-_DRAWERS = Collection("drawers", _Drawer)
+PREFIXES = Collection("drawers", UsedPrefix)
 
 
-def file(work: Work, trigger: Trigger) -> Trigger:
+def add(work: Work, trigger: Trigger) -> Trigger:
     """Store a trigger under a new id. It is erased with the memories that it names."""
-    drawer = _drawer(work, trigger.when, subject_of(trigger))
-    trigger = trigger.but(id=f"{drawer}{new_id()}")
+    prefix = _prefix(work, trigger.when, subject_of(trigger))
+    trigger = trigger.but(id=f"{prefix}{new_id()}")
     named = (trigger.memory_id, *(action.target for action in trigger.actions))
     work.tx.name_owner(work.scope.owner)
-    work.tx.documents.put(_DRAWERS, drawer, _Drawer())
+    work.tx.documents.put(PREFIXES, prefix, UsedPrefix())
     work.tx.documents.put(TRIGGERS, trigger.id, trigger, sources=filter(None, named))
     work.state.awaited = tuple(sorted({*work.state.awaited, trigger.when}))
     return trigger
@@ -61,11 +61,11 @@ def remove(work: Work, trigger: Trigger) -> None:
 def watching(work: Work, conditions: Iterable[Condition], record: Record) -> list[Trigger]:
     """Return the triggers that wait for one of the conditions on this record."""
     awaited = [when for when in conditions if when in work.state.awaited]
-    drawers = [_drawer(work, when, subject) for when in awaited for subject in subjects_of(record)]
+    prefixes = [_prefix(work, when, subject) for when in awaited for subject in subjects_of(record)]
     return [
         trigger
-        for drawer in work.tx.documents.many(_DRAWERS, drawers)
-        for trigger in work.tx.documents.scan(TRIGGERS, drawer).values()
+        for prefix in work.tx.documents.many(PREFIXES, prefixes)
+        for trigger in work.tx.documents.scan(TRIGGERS, prefix).values()
         if watches(work, trigger, record)
     ]
 
@@ -90,5 +90,5 @@ def look_again(work: Work, watch: Watch, at: datetime) -> None:
     work.schedule_upkeep(at)
 
 
-def _drawer(work: Work, when: Condition, subject: Subject) -> str:
+def _prefix(work: Work, when: Condition, subject: Subject) -> str:
     return work.digest(when, *subject)[:10]
