@@ -5,6 +5,7 @@ from typing import Any
 
 from wdma_core.api.auditing import Auditing
 from wdma_core.api.handle import twin
+from wdma_core.corpus import opinions
 from wdma_core.errors import InvalidInputError
 from wdma_core.kernel import checks
 from wdma_core.kernel.telemetry import observed
@@ -30,12 +31,12 @@ class Corpus(Auditing):
     def feedback(self, text: str, event: str) -> None:
         """Report that the document with this text was `used`, `confirmed`, `corrected` or `failed`."""
         with writing(self._access) as work:
-            screen.note(work, checks.text(text), checks.choice(event, Feedback, "event"))
+            opinions.note(work, checks.text(text), checks.choice(event, Feedback, "event"))
 
     def release(self, text: str) -> None:
         """Let the document with this text through, whatever quarantine or feedback said of it."""
         with writing(self._access) as work:
-            screen.note(work, checks.text(text), None)
+            opinions.note(work, checks.text(text), None)
 
     ascreen = twin(screen)
     afeedback = twin(feedback)

@@ -11,8 +11,8 @@ from wdma_core.feedback import events
 from wdma_core.kernel import checks, drafts, resolve
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Work
-from wdma_core.pipeline import listing, removing
-from wdma_core.pipeline.remember import write
+from wdma_core.pipeline import correct
+from wdma_core.pipeline.remember import remember
 from wdma_core.records.enums import Feedback
 from wdma_core.records.results import StoredMemory
 from wdma_core.revision import marking
@@ -25,7 +25,7 @@ class Correcting(Handle):
         """Merge keys into a memory's metadata, or pin it so that it never cools. Its owner cannot change."""
         changes = None if metadata is None else checks.metadata(metadata)
         with writing(self._access) as work:
-            listing.update(work, id, changes, None if pinned is None else checks.flag(pinned, "pinned"))
+            correct.update(work, id, changes, None if pinned is None else checks.flag(pinned, "pinned"))
             return resolve.presented(*resolve.piece_named(work, id))
 
     def feedback(self, id: str, event: str, text: str | None = None) -> StoredMemory:
@@ -53,12 +53,12 @@ class Correcting(Handle):
     def revoke(self, id: str | None = None, *, origin: str | None = None) -> int:
         """Keep one memory, or everything from one origin, out of prompts without deleting it. Return how many."""
         with writing(self._access) as work:
-            return removing.revoke(work, id, checks.label(origin, "origin"))
+            return correct.revoke(work, id, checks.label(origin, "origin"))
 
     def release(self, id: str) -> StoredMemory:
         """Let a quarantined or revoked memory back in, with its source's trust."""
         with writing(self._access) as work:
-            for record in removing.release(work, id):
+            for record in correct.release(work, id):
                 marking.revise(work, record, None, ())
             return resolve.presented(*resolve.piece_named(work, work.get(id).id))
 
@@ -77,7 +77,7 @@ class Correcting(Handle):
             if results[0][0] != old.id:
                 events.apply(work, work.get(id).id, Feedback.CORRECTED)
 
-        (receipt,) = write(access, [replace(draft, replaces=id, metadata=old.metadata)], count_against_old)
+        (receipt,) = remember(access, [replace(draft, replaces=id, metadata=old.metadata)], count_against_old)
         with reading(access) as work:
             return resolve.presented(*resolve.piece_named(work, receipt.id or ""))
 

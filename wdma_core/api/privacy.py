@@ -11,7 +11,7 @@ from wdma_core.kernel import checks, resolve
 from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Work
-from wdma_core.pipeline import erase, removing
+from wdma_core.pipeline import erase
 from wdma_core.pipeline.export import export, load
 from wdma_core.records.consent import Consent
 from wdma_core.records.results import ForgetRequest, StoredMemory
@@ -97,7 +97,7 @@ class Privacy(Handle):
         for name in (owner.name, *(others if namespaces else ())):
             access = self._access._replace(scope=Scope(owner._replace(name=name)))
             with observed("erase"), writing(access) as work:
-                count += removing.erase(work)
+                count += erase.erase(work)
         return count
 
     def export(self) -> dict[str, Any]:

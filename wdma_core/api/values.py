@@ -12,7 +12,7 @@ from wdma_core.kernel import checks, drafts
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
-from wdma_core.pipeline.remember import write
+from wdma_core.pipeline.remember import remember
 from wdma_core.records.results import Value
 from wdma_core.records.scope import Owner, Scope
 from wdma_core.values.stored import ORIGIN, delete, get, put, under
@@ -64,7 +64,7 @@ class Values:
             put(work, stored.but(memory_id=outcomes[0][0]))
 
         draft = drafts.draft_of(now, text, source=source, origin=ORIGIN, metadata=metadata)
-        write(access, [replace(draft, stands_alone=True)], keep)
+        remember(access, [replace(draft, stands_alone=True)], keep)
 
     def delete(self, user: str, namespace: Sequence[str], key: str) -> None:
         """Delete a value and its memory, whether or not they exist."""

@@ -6,8 +6,8 @@ from typing import Any
 from wdma_core.api.handle import Handle, twin
 from wdma_core.kernel import checks
 from wdma_core.kernel.drafts import draft_of, draft_of_row
-from wdma_core.pipeline import transcripts
-from wdma_core.pipeline.remember import write
+from wdma_core.pipeline import follow
+from wdma_core.pipeline.remember import remember
 from wdma_core.records.base import Time
 from wdma_core.records.results import Receipt
 
@@ -57,13 +57,13 @@ class Writing(Handle):
             key=key,
             replaces=replaces,
         )
-        return write(self._access, [draft])[0]
+        return remember(self._access, [draft])[0]
 
     def remember_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Receipt]:
         """Store dicts of the arguments of `remember`. All are checked before any is stored."""
         now, session = self._access.runtime.now(), self._access.scope.session
         drafts = [draft_of_row(now, row, n, session) for n, row in enumerate(checks.batch(rows, "rows"))]
-        return write(self._access, drafts)
+        return remember(self._access, drafts)
 
     def remember_messages(
         self,
@@ -83,7 +83,7 @@ class Writing(Handle):
         """
         session = checks.label(session, "session") or self._access.scope.session
         traces = None if recalled is None else checks.ids(recalled, "recalled")
-        return transcripts.take_in(self._access, checks.batch(messages, "messages"), session, traces)
+        return follow.remember_messages(self._access, checks.batch(messages, "messages"), session, traces)
 
     aremember = twin(remember)
     aremember_many = twin(remember_many)

@@ -1,17 +1,19 @@
 """Check a caller's request to store a text, and make a draft of it."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from wdma_core.errors import InvalidInputError
 from wdma_core.kernel import checks
+from wdma_core.kernel.work import Work
 from wdma_core.policy import Policy
+from wdma_core.records import keys
 from wdma_core.records.enums import Form, Kind, Source
 from wdma_core.records.memory import Draft, Record
 from wdma_core.records.retention import DecayClass
-from wdma_core.records.speech import Speech
+from wdma_core.records.speech import Speech, Voice
 
 
 def draft_of(
@@ -89,3 +91,18 @@ def form_of(draft: Draft, policy: Policy) -> Form:
     """Tell whether a text may assert things."""
     asserts = draft.source in (Source.USER, Source.DOCUMENT)
     return Form.BELIEF if asserts or policy.trust.is_authoritative(draft.source, draft.origin) else Form.EPISODE
+
+
+def fingerprint(work: Work, said: Draft | Record, terms: Sequence[str] = ()) -> str:
+    """Return what two sayings of the same thing by the same source share. A record's key is among its `terms`."""
+    scope = work.scope if isinstance(said, Draft) else said
+    given = given_keys(work, said) if isinstance(said, Draft) else [term for term in terms if keys.is_given(term)]
+    labels = (*work.scope.owner, scope.agent, scope.project, said.speaker, said.source, said.origin, given)
+    setting = [said.reply.question] if said.reply else []
+    setting += [said.speech.voice] if said.speech.voice is not Voice.OWN else []
+    return work.runtime.ledger.digest(*labels, said.text.strip(), *setting)
+
+
+def given_keys(work: Work, draft: Draft) -> tuple[str, ...]:
+    """Return the lookup key for a draft's `key=`, if it has one."""
+    return (keys.given(work.digest(draft.key)),) if draft.key else ()

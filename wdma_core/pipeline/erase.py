@@ -1,18 +1,31 @@
-"""Delete whole messages and single sentences for good, in one transaction."""
+"""Delete for good: sentences, messages with their echoes, or all of a user. Each is one transaction."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
-from wdma_core.kernel import resolve
+from wdma_core.chats import history
+from wdma_core.chats.history import UnsavedChats
+from wdma_core.conversation import listener
+from wdma_core.feedback.tasks import TASKS
+from wdma_core.kernel import deletion, drafts, neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access, Work
-from wdma_core.pipeline import inserting, prepare, removing
+from wdma_core.lessons.episodes import EPISODES
+from wdma_core.pipeline import prepare
+from wdma_core.records.enums import SPOKEN, Form, Source
 from wdma_core.records.memory import Entry, Record, span_named
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
-from wdma_core.records.speech import Muting
+from wdma_core.records.speech import Muting, Voice
+from wdma_core.storage.digests import new_key
+from wdma_core.storage.documents import Collection
+from wdma_core.text import echoes
+from wdma_core.text.terms import terms_of
+
+_FEW = 16
 
 
 class _Cut(NamedTuple):
@@ -32,6 +45,19 @@ def forget(access: Access, ids: Sequence[str]) -> int:
             if any(work.get(cut.record.id).text != cut.record.text for cut in cuts):
                 continue  # another sentence of it went meanwhile
             return _apply(work, list(whole.values()), [cut for cut in cuts if cut.record.root not in whole])
+
+
+def erase(work: Work) -> int:
+    """Destroy everything of the owner but their traces, tombstones and consents. Return how many memories went."""
+    count, state = work.tx.delete_everything(), work.state
+    state.salt = new_key()
+    state.development, state.outcomes, state.awaited, state.triggers_due, state.used = {}, 0, (), None, ()
+    state.reviewed = state.reread = state.next_seq
+    state.edges, state.wishes = (), ()
+    work.runtime.shared(UnsavedChats).edit(work.scope.owner, lambda *_: None)
+    work.trace("erase", memories=count)
+    deletion.finish(work)
+    return count
 
 
 def _planned(access: Access, ids: Sequence[str]) -> list[_Cut]:
@@ -59,16 +85,16 @@ def _apply(work: Work, whole: list[Record], cuts: Sequence[_Cut]) -> int:
     whole += [root for root in roots.values() if emptied.issuperset(root.parts or [root.id])]
     cuts = [cut for cut in cuts if cut.record.root not in {record.id for record in whole}]
     gone = [(part, None) for record in whole for part in work.with_parts(record)]
-    copies = removing.copies_of(work, [*gone, *((cut.record, span) for cut in cuts for span in cut.spans)])
+    copies = _copies_of(work, [*gone, *((cut.record, span) for cut in cuts for span in cut.spans)])
     cut_ids = [id for cut in cuts for id in (cut.record.id, cut.record.root)]
     copies += [memories[each.root] for each in memories.derived_from(cut_ids).values()]
     work.tx.documents.delete_derived_from(cut_ids)
     for cut in cuts:
-        removing.note_gone(work, memories[cut.record.root])
+        deletion.note_gone(work, memories[cut.record.root])
         _cut_out(work, cut)
     spared = {cut.record.root for cut in cuts}
     doomed = [*whole, *(copy for copy in copies if copy.id not in spared)]
-    return sum(len(cut.spans) for cut in cuts) + removing.destroy(work, doomed, "forget", cut=cut_ids)
+    return sum(len(cut.spans) for cut in cuts) + deletion.destroy(work, doomed, "forget", cut=cut_ids)
 
 
 def _cut_out(work: Work, cut: _Cut) -> None:
@@ -121,5 +147,72 @@ def _offset(work: Work, root: Record, part: Record) -> int:
 
 
 def _free_fingerprint(work: Work, record: Record, terms: Sequence[str]) -> str | None:
-    identity = inserting.fingerprint(work, record, terms)
+    identity = drafts.fingerprint(work, record, terms)
     return None if work.tx.memories.with_fingerprint(identity) else identity
+
+
+def _copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[Record]:
+    """Take some records, or sentences of them, out of chats and running tasks. Return the messages that repeat them."""
+    share, copies, quoted = work.policy.trust.echo_share, [], []
+    for record, span in gone:
+        text, reply = record.sentence(span), record.reply_at(span)
+        rare = _known_only_from(work, record, text)
+        quoted.append(
+            echoes.Quoted(text, reply.question if reply else None, frozenset(rare), is_sentence=span is not None)
+        )
+        terms = terms_of(text) if record.form is Form.BELIEF else ()
+        searches = [*[(terms, share)] * (len(terms) > 1), *(((term,), 1.0) for term in rare)]
+        found = ((other, wanted) for wanted, least in searches for other in neighbours.containing(work, wanted, least))
+        copies += [work.tx.memories[other.root] for other, wanted in found if _may_copy(work, record, other, wanted)]
+    history.edit(work, partial(echoes.without_quoted, quoted, share))
+    # These can hold words that were never stored as a memory, such as an echo.
+    for collection in (TASKS, EPISODES):
+        _delete_quoting(work, collection, quoted)
+    threads = work.tx.documents.scan(listener.THREADS).items()
+    stale = (key for key, each in threads if echoes.quotes({"text": f"{each.last}\n{each.answered}"}, quoted, share))
+    work.tx.documents.delete(listener.THREADS, *stale)
+    return copies
+
+
+def _may_copy(work: Work, original: Record, other: Record, terms: Sequence[str]) -> bool:
+    """Whether an episode, or the question that a reply keeps, could have taken some terms from the original."""
+    can_read = work.scope._replace(agent=other.agent, project=other.project).can_read(original.agent, original.project)
+    if other.reply and other.root != original.root and original.form is Form.BELIEF:
+        return can_read and set(terms_of(other.reply.question)).issuperset(terms)
+    is_possible = original.form is Form.BELIEF or other.source is Source.ASSISTANT  # only the assistant repeats a tool
+    return other.form is Form.EPISODE and other.speech.voice is Voice.OWN and can_read and is_possible
+
+
+def _known_only_from(work: Work, record: Record, text: str) -> set[str]:
+    """The rare terms of a belief, a pasted text or a tool's result that no other belief has, nor anything before it."""
+    if record.parts or record.source is Source.ASSISTANT or record.form not in SPOKEN:
+        return set()
+    own = [part.seq for part in work.with_parts(work.tx.memories[record.root])]
+    with work.tx.view() as view:
+        said, position = record.said[0].timestamp(), min(own) - view.base
+        others = view["belief"] | (view["first_at"] < said)
+        others[:position] |= view["first_at"][:position] == said
+        others &= view["alive"]
+        others[[seq - view.base for seq in own]] = False
+        holders = {term: (found := view.holders(term))[others[found]] + view.base for term in echoes.rare_terms(text)}
+    # A reply that holds a term only in its question had it from the assistant.
+    return {
+        term
+        for term, seqs in holders.items()
+        if len(seqs) <= _FEW and not any(term in terms_of(each.text) for each in work.tx.memories.at(seqs).values())
+    }
+
+
+def _delete_quoting(work: Work, collection: Collection[Any], quoted: Sequence[echoes.Quoted]) -> None:
+    share = work.policy.trust.echo_share
+    found = work.tx.documents.scan(collection).items()
+    quoting = (
+        key
+        for key, each in found
+        if any(echoes.quotes(step, quoted, share) for step in _steps(each.model_dump(mode="json")))
+    )
+    work.tx.documents.delete(collection, *quoting)
+
+
+def _steps(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return [*document["steps"], *(document.get("recovery") or {}).get("steps", ())]

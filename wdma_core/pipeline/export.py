@@ -7,10 +7,11 @@ from pydantic import ValidationError
 
 from wdma_core.chats import history
 from wdma_core.errors import InvalidInputError
+from wdma_core.kernel import drafts
 from wdma_core.kernel.transactions import writing
 from wdma_core.kernel.work import Access, Work
 from wdma_core.lessons.pooling import POOL
-from wdma_core.pipeline import inserting, prepare, upgrade
+from wdma_core.pipeline import prepare, upgrade
 from wdma_core.records.base import Frozen
 from wdma_core.records.consent import Consent
 from wdma_core.records.enums import SPOKEN
@@ -77,7 +78,7 @@ def load(access: Access, data: object) -> int:
             record = each.record
             is_said = record.form in SPOKEN and not record.parent
             identity = (
-                inserting.fingerprint(work, record, terms.get((*record.parts, record.id)[0], ())) if is_said else None
+                drafts.fingerprint(work, record, terms.get((*record.parts, record.id)[0], ())) if is_said else None
             )
             is_free = identity and not memories.with_fingerprint(identity)
             inserted = memories.insert(record, Entry(each.terms, vector), identity if is_free else None)

@@ -1,27 +1,34 @@
-"""Follow a conversation message by message, turning what happens into feedback, episodes and playbooks."""
+"""Remember a transcript and follow it message by message, turning what happens into feedback and lessons."""
 
+import json
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
 
+from wdma_core.conversation import transcripts
+from wdma_core.conversation.replays import Written
 from wdma_core.conversation.transcripts import Message, ToolCall
 from wdma_core.feedback import appraisal, calibration, credit, events, reactions, salience, tasks
 from wdma_core.feedback.tasks import STEP_CHARACTERS, TASKS, Step, Task
 from wdma_core.feedback.tool_results import classify
 from wdma_core.kernel import resolve
-from wdma_core.kernel.work import Work, new_id
+from wdma_core.kernel.traces import find
+from wdma_core.kernel.work import Access, Work, new_id
 from wdma_core.lessons import learning, playbooks, tool_records
-from wdma_core.records.enums import Feedback, Form, Source
-from wdma_core.records.memory import Record
+from wdma_core.pipeline.remember import remember
+from wdma_core.records.enums import Decision, Feedback, Form, Source
+from wdma_core.records.memory import Record, record_id
+from wdma_core.records.reasons import Reason
+from wdma_core.records.results import Receipt
 from wdma_core.records.retention import Critical
 from wdma_core.records.tools import Outcome, ToolResult
 from wdma_core.retention import resonance
 from wdma_core.revision import marking, objections
 
 logger = logging.getLogger(__name__)
-
-
-def _is_payload(record: Record) -> bool:
-    return record.source is Source.TOOL and record.form is Form.EPISODE
+_NOT_NEWS = (Reason.REPLAYED, Reason.FORGOTTEN, Reason.NO_CONSENT)
+_TRACES_SEARCHED = 12
 
 
 class Follower:
@@ -184,3 +191,42 @@ class Follower:
     def _save(self) -> None:
         self._work.tx.name_owner(self._work.scope.owner)
         self._work.tx.documents.put(TASKS, self._key, self._task, sources=tasks.sources_of(self._task.steps))
+
+
+def remember_messages(
+    access: Access, messages: Sequence[object], session: str | None, recalled: Sequence[str] | None
+) -> list[Receipt]:
+    """Return a receipt per message. `recalled` names the recalls whose contexts the agent saw."""
+    parsed = transcripts.parse(messages, session, access.runtime.now(), access.policy)
+    shown: set[str] | None = None
+
+    def follow(work: Work, start: int, outcomes: list[Written]) -> None:
+        nonlocal shown
+        shown = _shown(work, recalled) if shown is None else shown
+        news = [
+            replace(message, memory_id=id)
+            for (message, draft), (id, reason) in zip(parsed[start:], outcomes, strict=False)
+            if reason not in _NOT_NEWS and not draft.replayed and message.role != "system"
+        ]
+        if news:
+            Follower(work, session, shown).follow(news)
+
+    return remember(access, [each.draft for each in parsed], follow)
+
+
+def _is_payload(record: Record) -> bool:
+    return record.source is Source.TOOL and record.form is Form.EPISODE
+
+
+def _shown(work: Work, recalled: Sequence[str] | None) -> set[str]:
+    """The memories in the named recalls or, if none is named, in this agent's latest one."""
+    if recalled is not None:
+        traces = [json.loads(row.body) for id in recalled if (row := find(work, id))]
+    else:
+        since = work.now - timedelta(minutes=work.policy.learning.task_idle_minutes)
+        asker = work.agent_digest
+        recent = (json.loads(row.body) for row in work.tx.traces.newest_of("recall", _TRACES_SEARCHED))
+        traces = [each for each in recent if each["asker"] == asker and datetime.fromisoformat(each["at"]) >= since][:1]
+    return {
+        record_id(id) for each in traces for id, decision, *_ in each.get("decisions", ()) if Decision(decision).admits
+    }

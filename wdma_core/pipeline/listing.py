@@ -1,11 +1,11 @@
-"""List memories, follow a belief's history, and change what the caller may change."""
+"""List memories a page at a time."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from wdma_core.influence.search import Limits
-from wdma_core.kernel import checks, resolve
+from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Form, Status
 from wdma_core.records.memory import Record
@@ -59,16 +59,6 @@ def page(
         memory for memory in memories if all(value in (None, getattr(memory, name)) for name, value in wanted.items())
     )
     return list(islice(fitting, offset, offset + limit))
-
-
-def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | None) -> None:
-    """Merge metadata into a message's, and pin or unpin it."""
-    record = work.get(work.get(id).root)
-    merged = checks.metadata(record.metadata | (metadata or {}))
-    for part in work.with_parts(record):
-        retention = part.retention if pinned is None else part.retention.but(pinned=pinned)
-        work.tx.memories.save(part.but(metadata=merged, retention=retention))
-    work.trace("update", memory=record.id, metadata=metadata is not None, pinned=pinned)
 
 
 def _listed(work: Work, record: Record) -> Iterator[StoredMemory]:

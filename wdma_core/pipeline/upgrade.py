@@ -11,11 +11,12 @@ from datetime import datetime, time
 from wdma_core.conversation import hearing
 from wdma_core.conversation.acts import Acts
 from wdma_core.conversation.thread import Thread
+from wdma_core.kernel import drafts
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.transactions import reading, writing
 from wdma_core.kernel.work import Access
-from wdma_core.pipeline import inserting, prepare
+from wdma_core.pipeline import prepare
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Source
 from wdma_core.records.memory import Draft, Entry, Record
@@ -103,7 +104,7 @@ def _upgrade(access: Access) -> None:
             record = record.but(reply=read.reply, speech=read.speech, retention=read.retention)
             if read.reply:
                 memories.save(record, entry)
-                memories.set_fingerprint(record, inserting.fingerprint(work, record, entry.terms))
+                memories.set_fingerprint(record, drafts.fingerprint(work, record, entry.terms))
             elif entry.terms != tuple(terms[id]):
                 memories.save(record, memories.entries([record.seq])[record.seq]._replace(terms=entry.terms))
             else:

@@ -3,9 +3,8 @@
 from collections import Counter
 from datetime import timedelta
 
-from wdma_core.kernel import resolve
+from wdma_core.kernel import deletion, resolve
 from wdma_core.kernel.work import Work
-from wdma_core.pipeline import removing
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import SPOKEN, Form, Kind
 from wdma_core.records.memory import Record
@@ -50,7 +49,7 @@ def look_at_page(work: Work) -> Counter[str]:
         proposed = prunable(work, [work.tx.memories[record.id] for record in records])
         done["proposed_for_pruning"] = len(proposed)
         if proposed and work.policy.retention.prune_deletes:
-            done["pruned"] = removing.destroy(work, proposed, "prune")
+            done["pruned"] = deletion.destroy(work, proposed, "prune")
     return done
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from wdma_core.kernel import deletion
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.work import Work
-from wdma_core.pipeline import removing
 from wdma_core.records.results import Value
 from wdma_core.storage.documents import Collection, RawDocument
 
@@ -33,7 +33,7 @@ def delete(work: Work, namespace: Sequence[str], key: str) -> None:
     old = get(work, namespace, key)
     work.tx.documents.delete(VALUES, _key(work.runtime, namespace, key))
     _let_go(work, old)
-    removing.scrub_after(work)
+    deletion.scrub_after(work)
 
 
 def under(runtime: Runtime, prefix: Sequence[str]) -> list[Value]:
@@ -66,7 +66,7 @@ def _let_go(work: Work, old: Value | None) -> None:
     """Two keys with the same text share a memory, which stays while either needs it."""
     record = work.tx.memories.get(old.memory_id) if old and old.memory_id else None
     if record and record.origin == ORIGIN and not work.tx.documents.derived_from(VALUES, [record.id]):
-        removing.destroy(work, [record], "forget")
+        deletion.destroy(work, [record], "forget")
 
 
 def _path(runtime: Runtime, namespace: Sequence[str]) -> str:
