@@ -15,7 +15,7 @@ from tests.conftest import QUIET
 from tests.helpers import Clock, call, turn
 from tests.retention.test_ageing import DAY
 from wdma_core import MemoryStore
-from wdma_core.storage.documents import MODELS
+from wdma_core.pipeline.features import COLLECTIONS
 from wdma_core.storage.migrations import FORMAT
 
 KEPT = Path(__file__).parent / "stores"
@@ -103,7 +103,7 @@ if __name__ == "__main__":
             fill_the_rest(store, clock)
             files = {"expected": contents(store), "expected_ben": contents(store, "ben")}
             files |= {f"export_{user}": store.memory(user=user).export() for user in store.users()}
-        assert collections_in(folder).keys() == MODELS.keys(), MODELS.keys() - collections_in(folder).keys()
+        assert collections_in(folder).keys() == COLLECTIONS.keys(), COLLECTIONS.keys() - collections_in(folder).keys()
         target.mkdir(parents=True)
         shutil.copy(Path(folder, "ledger.sqlite3"), target)
     for name, data in files.items():

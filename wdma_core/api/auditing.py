@@ -2,7 +2,7 @@
 
 from wdma_core.api.handle import Handle, twin
 from wdma_core.kernel import checks, traces
-from wdma_core.kernel.transactions import reading
+from wdma_core.kernel.work import reading
 from wdma_core.records.audit import Trace
 
 

@@ -8,8 +8,7 @@ from wdma_core.chats import shown
 from wdma_core.chats.history import append, clear, since
 from wdma_core.chats.logs import Note
 from wdma_core.kernel import checks, safety
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access
+from wdma_core.kernel.work import Access, reading, writing
 from wdma_core.pipeline import recall
 from wdma_core.records.results import ChatUpdate, Context, Shown
 

@@ -9,7 +9,7 @@ from wdma_core.corpus import opinions
 from wdma_core.errors import InvalidInputError
 from wdma_core.kernel import checks
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.transactions import writing
+from wdma_core.kernel.work import writing
 from wdma_core.pipeline import screen
 from wdma_core.records.enums import Feedback
 from wdma_core.records.results import Screening

@@ -9,8 +9,7 @@ from wdma_core.conversation.replays import Written
 from wdma_core.errors import InvalidInputError
 from wdma_core.feedback import events
 from wdma_core.kernel import checks, drafts, resolve
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Work
+from wdma_core.kernel.work import Work, reading, writing
 from wdma_core.pipeline import correct
 from wdma_core.pipeline.remember import remember
 from wdma_core.records.enums import Feedback

@@ -3,7 +3,7 @@
 from wdma_core.api.handle import Handle, twin
 from wdma_core.feedback import calibration
 from wdma_core.kernel import checks, neighbours
-from wdma_core.kernel.transactions import reading, writing
+from wdma_core.kernel.work import reading, writing
 from wdma_core.lessons import learning, playbooks, pooling
 from wdma_core.pipeline.follow import Follower
 from wdma_core.records import keys

@@ -9,8 +9,7 @@ from wdma_core.chats import shown
 from wdma_core.conversation import forget_requests, topics
 from wdma_core.kernel import checks, resolve
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Work
+from wdma_core.kernel.work import Work, reading, writing
 from wdma_core.pipeline import erase
 from wdma_core.pipeline.export import export, load
 from wdma_core.records.consent import Consent

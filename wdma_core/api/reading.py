@@ -6,7 +6,7 @@ from typing import Any
 
 from wdma_core.api.handle import Handle, checked_limits, twin
 from wdma_core.kernel import checks, resolve
-from wdma_core.kernel.transactions import reading
+from wdma_core.kernel.work import reading
 from wdma_core.pipeline import listing, recall
 from wdma_core.records.base import Time
 from wdma_core.records.enums import Kind, Source, Status

@@ -2,7 +2,7 @@
 
 from wdma_core.api.handle import Handle, twin
 from wdma_core.kernel import resolve
-from wdma_core.kernel.transactions import reading
+from wdma_core.kernel.work import reading
 from wdma_core.records.results import StoredMemory
 from wdma_core.records.retention import Expectation, Heat
 from wdma_core.retention import habits, review, tiers

@@ -20,6 +20,7 @@ from wdma_core.models.embedder import as_embedder
 from wdma_core.models.llm import Llm
 from wdma_core.models.tokens import token_counter
 from wdma_core.pipeline import reindex, upgrade
+from wdma_core.pipeline.features import FEATURES
 from wdma_core.pipeline.worker import Worker
 from wdma_core.policy import Policy
 from wdma_core.records.audit import Stats, Verification
@@ -76,6 +77,7 @@ class MemoryStore:
                 index=open_index(ledger, chroma),
                 embedder=model,
                 identity=checked_identity(ledger, model),
+                features=FEATURES,
                 policy=settings,
                 clock=clock or (lambda: datetime.now(UTC)),
                 llm=advisor,

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from wdma_core.api.handle import Handle, checked_limits, twin
 from wdma_core.errors import InvalidInputError, NotFoundError
 from wdma_core.kernel import checks, safety
-from wdma_core.kernel.transactions import reading, writing
+from wdma_core.kernel.work import reading, writing
 from wdma_core.records.base import Time
 from wdma_core.records.triggers import Action, Condition, Firing, Trigger
 from wdma_core.triggers import schedule, stored

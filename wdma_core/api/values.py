@@ -10,8 +10,7 @@ from wdma_core.conversation.replays import Written
 from wdma_core.errors import InvalidInputError
 from wdma_core.kernel import checks, drafts
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.pipeline.remember import remember
 from wdma_core.records.results import Value
 from wdma_core.records.scope import Owner, Scope

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from wdma_core.chats import history
 from wdma_core.chats.history import KEPT_IDLE
 from wdma_core.chats.logs import ChatLog, ChatLogs, Line, Note
-from wdma_core.conversation.listener import THREADS
 from wdma_core.influence.candidate import Verdict
 from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
@@ -135,8 +134,7 @@ def withdraw(work: Work, ids: Sequence[str] | None = None) -> None:
 def drop_idle(work: Work) -> int:
     """Drop what was kept for chats that nobody has gone on with, and return how many entries were looked at."""
     documents = work.tx.documents
-    threads, notes = documents.due(THREADS, work.now, _AT_ONCE), documents.due(NOTES, work.now, _AT_ONCE)
-    documents.delete(THREADS, *threads)
+    notes = documents.due(NOTES, work.now, _AT_ONCE)
     for key, note in notes.items():
         prefix = f"{key.rpartition(':')[0]}:"
         if key in documents.scan(NOTES, prefix, limit=1, backwards=True):
@@ -144,7 +142,7 @@ def drop_idle(work: Work) -> int:
             history.note_edit(work)
         else:
             documents.put(NOTES, key, note)  # the chat went on, and its latest note decides
-    return len(threads) + len(notes)
+    return len(notes)
 
 
 def _log(work: Work, chat: str) -> ChatLog:

@@ -8,8 +8,7 @@ from wdma_core.conversation import topics
 from wdma_core.conversation.topics import Fact
 from wdma_core.errors import NotFoundError
 from wdma_core.kernel import neighbours, resolve
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Source
 from wdma_core.records.memory import Record

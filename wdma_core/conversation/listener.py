@@ -8,16 +8,13 @@ from wdma_core.chats.history import KEPT_IDLE
 from wdma_core.conversation import hearing, replays
 from wdma_core.conversation.acts import Acts
 from wdma_core.conversation.replays import Written
-from wdma_core.conversation.thread import Thread
-from wdma_core.kernel.transactions import reading
-from wdma_core.kernel.work import Access, Work
+from wdma_core.conversation.thread import THREADS, Thread
+from wdma_core.kernel.work import Access, Work, reading
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
-from wdma_core.storage.documents import Collection
 
 _UNWRITTEN = "#"
-THREADS = Collection("threads", Thread)
 
 
 class Turn(NamedTuple):

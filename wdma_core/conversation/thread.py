@@ -4,6 +4,7 @@ from datetime import datetime
 
 from wdma_core.records.base import Frozen
 from wdma_core.records.reasons import Reason
+from wdma_core.storage.documents import Collection
 
 
 class Thread(Frozen):
@@ -23,3 +24,6 @@ class Thread(Frozen):
     in_character: bool = False
     next_answer: Reason | None = None
     """Why the assistant's next message is not to be shown, if it is not."""
+
+
+THREADS = Collection("threads", Thread)

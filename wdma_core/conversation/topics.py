@@ -8,8 +8,7 @@ from wdma_core.conversation import wishes
 from wdma_core.influence import search
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
-from wdma_core.kernel.transactions import reading
-from wdma_core.kernel.work import Access
+from wdma_core.kernel.work import Access, reading
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record

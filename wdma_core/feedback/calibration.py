@@ -46,7 +46,7 @@ class Tally(Frozen):
     """The sum of their confidences beforehand."""
 
 
-_TALLIES = Collection("tallies", Tally)
+TALLIES = Collection("tallies", Tally)
 
 
 def tallied(tally: Tally, confidence: float, *, held: bool) -> Tally:
@@ -139,9 +139,9 @@ def judge(work: Work, id: str, *, held: bool) -> None:
     )
     work.tx.documents.put(JUDGEMENTS, id, judgement, sources=[id])
     groups = _groups(work, record)
-    tallies = work.tx.documents.many(_TALLIES, groups)
+    tallies = work.tx.documents.many(TALLIES, groups)
     for key in groups:
-        work.tx.documents.put(_TALLIES, key, tallied(tallies.get(key, Tally()), record.confidence, held=held))
+        work.tx.documents.put(TALLIES, key, tallied(tallies.get(key, Tally()), record.confidence, held=held))
     work.state.outcomes += 1
     work.tx.memories.save(record.but(learning=record.learning.but(judged=True)))
 
@@ -153,7 +153,7 @@ def confidences(work: Work, records: Many[Record]) -> dict[str, float]:
         return {record.id: record.confidence for record in records}
     alike = {(record.source, record.origin, _domain(record)): record for record in records}
     groups = {labels: _groups(work, record) for labels, record in alike.items()}
-    tallies = work.tx.documents.many(_TALLIES, {key for keys in groups.values() for key in keys})
+    tallies = work.tx.documents.many(TALLIES, {key for keys in groups.values() for key in keys})
     return {
         record.id: calibrated(
             record.confidence,

@@ -12,6 +12,7 @@ from wdma_core.policy.learning import LearningPolicy
 from wdma_core.records.base import Frozen, Vectors
 from wdma_core.records.tools import Outcome
 from wdma_core.storage.documents import Collection
+from wdma_core.text import echoes
 from wdma_core.text.terms import terms_of
 
 _TURNS_TO_RECOVER = 3
@@ -159,3 +160,8 @@ def earlier_requests(work: Work, message: str) -> list[str]:
 def key_of(work: Work, session: str | None) -> str:
     """Return the key of a session's running task."""
     return work.digest(work.scope.agent, work.scope.project, session)
+
+
+def quotes(work: Work, steps: Sequence[Step], quoted: Sequence[echoes.Quoted]) -> bool:
+    """Tell whether steps repeat some texts. They can hold words that were never a memory, such as an echo."""
+    return any(echoes.quotes(step.model_dump(mode="json"), quoted, work.policy.trust.echo_share) for step in steps)

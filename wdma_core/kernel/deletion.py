@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from wdma_core.chats import history
 from wdma_core.kernel import drafts
 from wdma_core.kernel.work import Work
 from wdma_core.records.memory import Record
-from wdma_core.retention import consolidation
 from wdma_core.storage import scrubbing
 
 
@@ -32,8 +30,9 @@ def destroy(work: Work, records: Sequence[Record], event: str, *, cut: Sequence[
 
 
 def note_gone(work: Work, record: Record) -> None:
-    """Have what was made from a record's words made again, and keep a replay from bringing those words back."""
-    consolidation.note_fallen(work, record)
+    """Tell the features that a record's words are going, and keep a replay from bringing them back."""
+    for feature in work.runtime.features:
+        feature.on_delete(work, record)
     if not record.parent:
         work.tx.messages.add(drafts.wordings_of(record), record.id)
 
@@ -47,6 +46,7 @@ def scrub_after(work: Work) -> None:
 def finish(work: Work) -> None:
     """Retire the indexes and copies that may hold what this transaction deleted."""
     work.state.index_generation += 1
-    history.note_edit(work)
+    for feature in work.runtime.features:
+        feature.after_deleting(work)
     work.schedule_upkeep()
     scrub_after(work)

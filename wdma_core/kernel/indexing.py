@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from wdma_core.kernel.transactions import reading
-from wdma_core.kernel.work import Access
+from wdma_core.kernel.work import Access, reading
 from wdma_core.storage.contents import unpack_vector
 
 _AT_ONCE = 1024

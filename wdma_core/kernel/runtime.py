@@ -1,10 +1,10 @@
 """What all handles of one open store share."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from wdma_core.errors import IncompatibleStoreError, InvalidInputError, ModelError
 from wdma_core.models.embedder import Embedder
@@ -23,6 +23,9 @@ from wdma_core.storage.index import VectorIndex
 from wdma_core.storage.ledger import Ledger
 from wdma_core.storage.location import INDEX_FOLDER
 
+if TYPE_CHECKING:
+    from wdma_core.kernel.feature import Feature
+
 Shared = TypeVar("Shared")
 
 EMBEDDER_SETTING = "embedder"
@@ -38,6 +41,7 @@ class Runtime:
     index: VectorIndex | None
     embedder: Embedder
     identity: EmbedderIdentity
+    features: Sequence["Feature"]
     policy: Policy
     clock: Callable[[], datetime]
     llm: Llm | None

@@ -1,7 +1,8 @@
 """The transaction of a call: one owner's data, as one handle may see it."""
 
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 
@@ -99,6 +100,25 @@ class Work:
 def new_id() -> str:
     """Return an id for a memory, a trigger or a firing."""
     return secrets.token_hex(8)
+
+
+@contextmanager
+def reading(access: Access) -> Iterator[Work]:
+    """Yield the owner's data as it is now."""
+    with access.runtime.ledger.reading(access.scope.owner) as tx:
+        yield Work(access, tx)
+
+
+@contextmanager
+def writing(access: Access) -> Iterator[Work]:
+    """Yield the owner's data for changing. What features add, such as the firing of triggers, commits with it."""
+    with access.runtime.ledger.writing(access.scope.owner) as tx:
+        work = Work(access, tx)
+        yield work
+        for feature in access.runtime.features:
+            feature.before_commit(work)
+    for step in work.after_commit:
+        step()
 
 
 def _is_consented(consents: Sequence[Consent], session: str | None, category: str | None, default: bool) -> bool:

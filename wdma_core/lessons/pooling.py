@@ -14,7 +14,7 @@ from wdma_core.records.memory import Record
 from wdma_core.records.retention import DecayClass, Regime, RetentionState
 from wdma_core.storage.documents import Collection
 
-POOL = Collection("pool", Rule)
+POOL = Collection("pool", Rule, exported=False)
 _MOST_READ = 5000
 
 

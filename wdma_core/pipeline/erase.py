@@ -2,26 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from wdma_core.chats import history
-from wdma_core.chats.history import UnsavedChats
-from wdma_core.conversation import listener
-from wdma_core.feedback.tasks import TASKS
 from wdma_core.kernel import deletion, drafts, neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
-from wdma_core.lessons.episodes import EPISODES
+from wdma_core.kernel.feature import OnErase
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.pipeline import prepare
+from wdma_core.pipeline.features import FEATURES, STATE
 from wdma_core.records.enums import SPOKEN, Form, Source
 from wdma_core.records.memory import Entry, Record, span_named
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Muting, Voice
-from wdma_core.storage.digests import new_key
-from wdma_core.storage.documents import Collection
+from wdma_core.storage.owners import OwnerState
 from wdma_core.text import echoes
 from wdma_core.text.terms import terms_of
 
@@ -37,7 +31,7 @@ class _Cut(NamedTuple):
 
 
 def forget(access: Access, ids: Sequence[str]) -> int:
-    """Return how many memories and sentences went. What is left of a message is embedded outside the transaction."""
+    """Delete memories and sentences, and count them. What is left of a message is embedded before the transaction."""
     while True:
         cuts = _planned(access, [id for id in ids if span_named(id)])
         with writing(access) as work:
@@ -50,11 +44,13 @@ def forget(access: Access, ids: Sequence[str]) -> int:
 def erase(work: Work) -> int:
     """Destroy everything of the owner but their traces, tombstones and consents. Return how many memories went."""
     count, state = work.tx.delete_everything(), work.state
-    state.salt = new_key()
-    state.development, state.outcomes, state.awaited, state.triggers_due, state.used = {}, 0, (), None, ()
-    state.reviewed = state.reread = state.next_seq
-    state.edges, state.wishes = (), ()
-    work.runtime.shared(UnsavedChats).edit(work.scope.owner, lambda *_: None)
+    for name, fate in STATE.items():
+        if fate.on_erase is OnErase.RESET:
+            setattr(state, name, OwnerState.model_fields[name].get_default(call_default_factory=True))
+        elif fate.on_erase is OnErase.SKIP_AHEAD:
+            setattr(state, name, state.next_seq)
+    for feature in FEATURES:
+        feature.on_erase(work)
     work.trace("erase", memories=count)
     deletion.finish(work)
     return count
@@ -152,7 +148,7 @@ def _free_fingerprint(work: Work, record: Record, terms: Sequence[str]) -> str |
 
 
 def _copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[Record]:
-    """Take some records, or sentences of them, out of chats and running tasks. Return the messages that repeat them."""
+    """Take some records, or sentences of them, out of the features' documents. Return the messages that repeat them."""
     share, copies, quoted = work.policy.trust.echo_share, [], []
     for record, span in gone:
         text, reply = record.sentence(span), record.reply_at(span)
@@ -164,13 +160,8 @@ def _copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[R
         searches = [*[(terms, share)] * (len(terms) > 1), *(((term,), 1.0) for term in rare)]
         found = ((other, wanted) for wanted, least in searches for other in neighbours.containing(work, wanted, least))
         copies += [work.tx.memories[other.root] for other, wanted in found if _may_copy(work, record, other, wanted)]
-    history.edit(work, partial(echoes.without_quoted, quoted, share))
-    # These can hold words that were never stored as a memory, such as an echo.
-    for collection in (TASKS, EPISODES):
-        _delete_quoting(work, collection, quoted)
-    threads = work.tx.documents.scan(listener.THREADS).items()
-    stale = (key for key, each in threads if echoes.quotes({"text": f"{each.last}\n{each.answered}"}, quoted, share))
-    work.tx.documents.delete(listener.THREADS, *stale)
+    for feature in FEATURES:
+        feature.on_forget(work, quoted)
     return copies
 
 
@@ -201,18 +192,3 @@ def _known_only_from(work: Work, record: Record, text: str) -> set[str]:
         for term, seqs in holders.items()
         if len(seqs) <= _FEW and not any(term in terms_of(each.text) for each in work.tx.memories.at(seqs).values())
     }
-
-
-def _delete_quoting(work: Work, collection: Collection[Any], quoted: Sequence[echoes.Quoted]) -> None:
-    share = work.policy.trust.echo_share
-    found = work.tx.documents.scan(collection).items()
-    quoting = (
-        key
-        for key, each in found
-        if any(echoes.quotes(step, quoted, share) for step in _steps(each.model_dump(mode="json")))
-    )
-    work.tx.documents.delete(collection, *quoting)
-
-
-def _steps(document: dict[str, Any]) -> list[dict[str, Any]]:
-    return [*document["steps"], *(document.get("recovery") or {}).get("steps", ())]

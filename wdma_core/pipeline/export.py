@@ -8,22 +8,18 @@ from pydantic import ValidationError
 from wdma_core.chats import history
 from wdma_core.errors import InvalidInputError
 from wdma_core.kernel import drafts
-from wdma_core.kernel.transactions import writing
-from wdma_core.kernel.work import Access, Work
-from wdma_core.lessons.pooling import POOL
+from wdma_core.kernel.work import Access, Work, writing
 from wdma_core.pipeline import prepare, upgrade
+from wdma_core.pipeline.features import COLLECTIONS, STATE
 from wdma_core.records.base import Frozen
 from wdma_core.records.consent import Consent
 from wdma_core.records.enums import SPOKEN
 from wdma_core.records.memory import Entry, Record
-from wdma_core.retention.review import PAGES
-from wdma_core.storage.documents import MODELS, RawDocument
+from wdma_core.storage.documents import RawDocument
 from wdma_core.storage.migrations import FORMAT
 from wdma_core.storage.owners import OwnerState
-from wdma_core.values import stored
 
-_CARRIED = {"salt", "consents", "development", "outcomes", "awaited", "triggers_due", "used", "wishes"}
-_OF_THIS_STORE = (PAGES.name, POOL.name)
+_EXPORTED_STATE = {name for name, fate in STATE.items() if fate.exported}
 _AT_ONCE = 1024
 
 
@@ -52,9 +48,9 @@ def export(work: Work) -> dict[str, Any]:
     return {
         "wdma_export": FORMAT,
         "user": work.scope.owner.name,
-        "state": work.state.model_dump(mode="json", include={*_CARRIED, "message_keys"}),
+        "state": work.state.model_dump(mode="json", include=_EXPORTED_STATE),
         "memories": memories,
-        "documents": [each._asdict() for each in work.tx.documents.dump() if each.collection not in _OF_THIS_STORE],
+        "documents": [each._asdict() for each in work.tx.documents.dump() if _is_exported(each)],
         "messages": work.tx.messages.dump(),
     }
 
@@ -84,14 +80,17 @@ def load(access: Access, data: object) -> int:
             inserted = memories.insert(record, Entry(each.terms, vector), identity if is_free else None)
             memories.save(inserted.but(arrival=record.arrival))
         work.state.revision = max([work.state.revision, *(each.record.arrival for each, _ in new)])
-        for document in (each for each in parsed.documents if each.collection not in _OF_THIS_STORE):
-            is_value = document.collection == stored.VALUES.name
-            work.tx.documents.load(stored.moved_here(work, document) if is_value else document)
+        for document in filter(_is_exported, parsed.documents):
+            work.tx.documents.load(COLLECTIONS[document.collection][1].on_load(work, document))
         memories.take_changes()  # history arriving is no news to triggers
         history.note_edit(work)
         work.trace("load", memories=len(new))
         work.schedule_upkeep()
     return sum(not each.record.parent for each, _ in new)
+
+
+def _is_exported(document: RawDocument) -> bool:
+    return COLLECTIONS[document.collection][0].exported
 
 
 def _upgraded(access: Access, parsed: _Export) -> _Export:
@@ -118,7 +117,7 @@ def _take_over(work: Work, parsed: _Export) -> None:
     state = work.state
     if state.name is None:
         refusals = tuple(consent for consent in state.consents if not consent.granted)
-        for name in _CARRIED:
+        for name in _EXPORTED_STATE - {"message_keys"}:
             setattr(state, name, getattr(parsed.state, name))
         state.consents += refusals
     state.message_keys = tuple(dict.fromkeys((*state.message_keys, *parsed.state.message_keys)))
@@ -137,11 +136,11 @@ def _parsed(data: object) -> _Export:
     try:
         parsed = _Export.model_validate(data)
         for document in parsed.documents:
-            if document.collection not in MODELS:
+            if document.collection not in COLLECTIONS:
                 raise InvalidInputError(
                     f"The export is damaged: it has the unknown collection {document.collection!r:.40}."
                 )
-            MODELS[document.collection].model_validate(document.body)
+            COLLECTIONS[document.collection][0].model.model_validate(document.body)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InvalidInputError(

@@ -13,8 +13,7 @@ from wdma_core.influence.candidate import Verdict
 from wdma_core.influence.rendering import Reader
 from wdma_core.influence.search import Limits, search
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.lessons import offering as lessons
 from wdma_core.models.tokens import token_counter
 from wdma_core.pipeline.asking import query_of

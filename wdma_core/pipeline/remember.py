@@ -16,8 +16,7 @@ from wdma_core.kernel import neighbours
 from wdma_core.kernel.drafts import fingerprint, form_of, given_keys
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work, new_id
+from wdma_core.kernel.work import Access, Work, new_id, reading, writing
 from wdma_core.pipeline.prepare import Prepared, prepare
 from wdma_core.records import keys
 from wdma_core.records.enums import Feedback, Form, Source, Status

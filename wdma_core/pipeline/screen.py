@@ -10,8 +10,7 @@ from wdma_core.influence import gate, reporting
 from wdma_core.influence.candidate import Candidate, Verdict
 from wdma_core.influence.rendering import label
 from wdma_core.kernel import safety, standing
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.models.tokens import token_counter
 from wdma_core.records.enums import Decision, Feedback, Source, Status
 from wdma_core.records.memory import Record

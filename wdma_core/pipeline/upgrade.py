@@ -14,8 +14,7 @@ from wdma_core.conversation.thread import Thread
 from wdma_core.kernel import drafts
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access
+from wdma_core.kernel.work import Access, reading, writing
 from wdma_core.pipeline import prepare
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Source

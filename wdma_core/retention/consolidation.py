@@ -10,8 +10,7 @@ import numpy as np
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.derived import derive
 from wdma_core.kernel.safety import storable
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.records import keys
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Form, Kind, Source, Status

@@ -19,7 +19,7 @@ class Page(Frozen):
     start: int
 
 
-PAGES = Collection("pages", Page)
+PAGES = Collection("pages", Page, exported=False)
 _PAGE = 128
 _LOOKS_PER_AGE = 4
 

@@ -7,8 +7,7 @@ from wdma_core.audit.chain import thousandths
 from wdma_core.conversation.statements import reading_of
 from wdma_core.conversation.voices import without_quotations
 from wdma_core.kernel import neighbours
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.models import outdating
 from wdma_core.policy import Policy
 from wdma_core.records.memory import Record

@@ -3,8 +3,7 @@
 import json
 import re
 
-from wdma_core.kernel.transactions import reading, writing
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.records.revision import Effect
 from wdma_core.revision.marking import UNSURE, UnsurePair, add_marks, undo
 

@@ -1,4 +1,4 @@
-"""Typed JSON documents, in which each capability keeps its own data for an owner."""
+"""Typed JSON documents, in which each feature keeps its own data for an owner."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,9 +15,6 @@ from wdma_core.storage.schema import contents as contents_table
 from wdma_core.storage.schema import documents
 
 Model = TypeVar("Model", bound=BaseModel)
-MODELS: dict[str, type[BaseModel]] = {}
-"""The type of each collection, by name."""
-
 _c = documents.c
 _JOINED = documents.join(contents_table, _c.content == contents_table.c.id)
 _NAMED = _c.collection == sa.bindparam("name")
@@ -53,9 +50,8 @@ class Collection(Generic[Model]):
 
     name: str
     model: type[Model]
-
-    def __post_init__(self) -> None:
-        MODELS[self.name] = self.model
+    exported: bool = True
+    """False for what means something only in the store that holds it."""
 
 
 class RawDocument(NamedTuple):

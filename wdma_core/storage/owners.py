@@ -18,7 +18,7 @@ _SAVE = owners.update().where(owners.c.id == sa.bindparam("row"))
 
 
 class OwnerState(BaseModel):
-    """Text-free facts about one owner."""
+    """Text-free facts about one owner. Each field is declared by one feature, which says what erasure does to it."""
 
     name: int | None = None
     """The content row that holds the owner's name, while anything of theirs is stored."""

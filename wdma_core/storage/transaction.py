@@ -100,7 +100,7 @@ class Transaction:
             self.owner.state.name = contents.add(self.connection, json.dumps(owner).encode())
 
     def delete_everything(self) -> int:
-        """Destroy all but the traces and tombstones, and return how many memories there were."""
+        """Destroy all rows but the owner's own, the traces and the tombstones, and count the memories."""
         state = self.owner.state
         count = self.connection.scalar(sa.select(sa.func.count()).where(_c.owner == self.owner.id, _c.parent.is_(None)))
         rows = [] if state.name is None else [state.name]
@@ -110,7 +110,6 @@ class Transaction:
         for table in (schema.memories, schema.documents, schema.lineage):
             self.connection.execute(table.delete().where(table.c.owner == self.owner.id))
         self.memories = Memories(self.connection, self.owner)
-        state.name, state.first_seq = None, state.next_seq
         self._views.discard(self.owner.id)
         return count or 0
 
