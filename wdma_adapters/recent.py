@@ -1,9 +1,10 @@
 """A bounded map for state that an abandoned run would otherwise leave behind."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 Value = TypeVar("Value")
 
@@ -14,16 +15,13 @@ class Recent(Generic[Value]):
     """Keeps the values that were used last. Safe across threads."""
 
     def __init__(self) -> None:
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._values: LRUCache[Hashable, Value] = LRUCache(_CAPACITY)
         self._lock = threading.RLock()
 
     def put(self, key: Hashable, value: Value) -> Value:
         """Set the value for `key`, and return it."""
         with self._lock:
             self._values[key] = value
-            self._values.move_to_end(key)
-            if len(self._values) > _CAPACITY:
-                self._values.popitem(last=False)
         return value
 
     def get_or_make(self, key: Hashable, make: Callable[[], Value]) -> Value:

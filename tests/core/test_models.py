@@ -1,9 +1,11 @@
 import shutil
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
+import tiktoken
 from huggingface_hub import try_to_load_from_cache
 
-from tests import servers
 from tests.helpers import python
 from wdma_core import InvalidInputError, MemoryStore, ModelError, Policy
 from wdma_core.models import minilm, tokens
@@ -21,7 +23,7 @@ def test_the_embedder_can_come_from_a_folder_and_opens_the_same_store(timed, tmp
     with pytest.raises(ModelError, match="holds no embedding model"):
         MemoryStore.open(tmp_path / "new", embedder=folder)
     for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
-        shutil.copy(try_to_load_from_cache(minilm.REPOSITORY, name), folder)
+        shutil.copy(try_to_load_from_cache(minilm.REPOSITORY, name, revision=minilm.REVISION), folder)
     timed.memory(user="u").remember("I keep bees.")
     with MemoryStore.open(timed.location, embedder=folder) as store:
         assert "bees" in store.memory(user="u").recall("Which insects do I have?").text
@@ -35,17 +37,12 @@ def test_a_failed_download_says_what_to_do(tmp_path, monkeypatch):
     assert (failed.returncode, "set WDMA_MODEL_DIR" in failed.stderr, "Traceback" in failed.stderr) == (1, True, False)
 
 
-def test_without_the_encoding_a_cautious_estimate_takes_over_with_one_warning(tmp_path, monkeypatch, caplog):
-    exact = tokens.token_counter("o200k_base")
-    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(tokens, "_SOURCE", f"http://127.0.0.1:{servers.free_port()}/{{}}")
-    tokens._counter.cache_clear()
-    try:
-        counters = [tokens.token_counter("o200k_base") for _ in range(2)]
-    finally:
-        tokens._counter.cache_clear()
-    assert (counters, len(caplog.records)) == ([tokens.estimate_tokens] * 2, 1)
-    assert all(exact(text) <= counters[0](text) for text in SAMPLES)
+@pytest.mark.parametrize("name", ["o200k_base", "cl100k_base"])
+def test_the_shipped_vocabularies_count_as_tiktoken_does(name, tmp_path, monkeypatch):
+    bundled = Path(find_spec("llama_index.core").origin).parent / "_static" / "tiktoken_cache"
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(shutil.copytree(bundled, tmp_path / "cache")))
+    theirs = tiktoken.get_encoding(name).encode_ordinary
+    assert list(map(tokens.token_counter(name), SAMPLES)) == [len(theirs(text)) for text in SAMPLES]
 
 
 def test_a_policy_loads_from_toml_and_a_handle_can_have_its_own(timed, ana, tmp_path):

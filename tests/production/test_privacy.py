@@ -275,7 +275,7 @@ INDEXING = """
 import os, sys
 from tests.helpers import hashed_words
 from wdma_core import MemoryStore, Policy
-from wdma_core.storage import embedded_shelf
+from wdma_core.storage import chroma_embedded
 
 folder, step = sys.argv[1:]
 policy = Policy(upkeep={"background": False}, search={"exact_window": 16, "index_batch": 16})
@@ -285,7 +285,7 @@ with MemoryStore.open(folder, embedder=hashed_words, policy=policy) as store:
         ana.remember_many({"text": f"Crate {n} holds bolts."} for n in range(40))
         store.maintain()
     if step == "crash":
-        embedded_shelf.EmbeddedShelf._seal = lambda *_: os._exit(0)
+        chroma_embedded.EmbeddedShelf._seal = lambda *_: os._exit(0)
     if step != "open":
         assert "Crate 7 " in ana.recall("Crate 7").text
 """

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from wdma_core.api.auditing import Auditing
-from wdma_core.api.handle import twin
+from wdma_core.api.handle import Handle, twin
 from wdma_core.corpus import opinions
 from wdma_core.errors import InvalidInputError
-from wdma_core.kernel import checks
+from wdma_core.kernel import checks, traces
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import writing
+from wdma_core.kernel.work import reading, writing
 from wdma_core.pipeline import screen
+from wdma_core.records.audit import Trace
 from wdma_core.records.enums import Feedback
 from wdma_core.records.results import Screening
 
 
-class Corpus(Auditing):
+class Corpus(Handle):
     """Screens documents that a retriever found. It stores traces and feedback, and never their text."""
 
     def screen(self, query: str, documents: Iterable[Mapping[str, Any]], *, budget: int | None = None) -> Screening:
@@ -38,6 +38,18 @@ class Corpus(Auditing):
         with writing(self._access) as work:
             opinions.note(work, checks.text(text), None)
 
+    def explain(self, trace_id: str) -> Trace:
+        """Return one recorded decision. Printing it explains it in plain words."""
+        with reading(self._access) as work:
+            return traces.explain(work, trace_id)
+
+    def traces(self, *, limit: int = 50, offset: int = 0) -> list[Trace]:
+        """Return a page of recorded decisions, newest first."""
+        with reading(self._access) as work:
+            return traces.page(work, checks.count(limit, "limit"), checks.count(offset, "offset"))
+
+    aexplain = twin(explain)
+    atraces = twin(traces)
     ascreen = twin(screen)
     afeedback = twin(feedback)
     arelease = twin(release)

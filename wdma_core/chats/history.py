@@ -1,12 +1,13 @@
 """The short-term chats that memory objects keep in place of a framework's buffer."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from datetime import timedelta
 from functools import partial
 from itertools import pairwise, starmap
 from typing import Any
+
+from cachetools import LRUCache
 
 from wdma_core.chats.logs import ChatLogs
 from wdma_core.kernel.work import Work
@@ -33,15 +34,16 @@ CHATS = Collection("chats", StoredMessage)
 
 
 class UnsavedChats:
-    """The chats used most recently."""
+    """The chats that may not be stored, of which the process holds those used most recently."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._chats: OrderedDict[tuple[Owner, Hashable], list[dict[str, Any]]] = OrderedDict()
+        self._chats: LRUCache[tuple[Owner, Hashable], list[Message]] = LRUCache(_MOST_CHATS)
 
     def get(self, owner: Owner, name: Hashable) -> list[dict[str, Any]]:
         """Return a copy of a chat."""
-        return list(self._chats.get((owner, name), ()))
+        with self._lock:
+            return list(self._chats.get((owner, name), ()))
 
     def put(self, owner: Owner, name: Hashable, messages: list[dict[str, Any]]) -> None:
         """Replace a chat."""
@@ -49,10 +51,8 @@ class UnsavedChats:
             self._chats.pop((owner, name), None)
             if messages:
                 self._chats[owner, name] = messages
-            if len(self._chats) > _MOST_CHATS:
-                self._chats.popitem(last=False)
 
-    def edit(self, owner: Owner, change: Callable[[dict[str, Any], dict[str, Any]], dict[str, Any] | None]) -> None:
+    def edit(self, owner: Owner, change: Edit) -> None:
         """Replace each message of an owner's chats by what `change` makes of the one before it and itself."""
         with self._lock:
             for key in [key for key in self._chats if key[0] == owner]:

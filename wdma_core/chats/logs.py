@@ -1,10 +1,11 @@
 """What each chat's model has been shown, held in the process so that a turn reads only what is new."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
+
+from cachetools import LRUCache
 
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Status
@@ -57,15 +58,13 @@ class ChatLogs:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._logs: OrderedDict[tuple[Owner, Hashable], ChatLog] = OrderedDict()
+        self._logs: LRUCache[tuple[Owner, Hashable], ChatLog] = LRUCache(_MOST_CHATS)
 
     def get(self, owner: Owner, chat: Hashable, edits: int) -> ChatLog:
         """Return a log that may be behind the ledger, but holds nothing that has been deleted there."""
         with self._lock:
-            log = self._logs.pop((owner, chat), None)
+            log = self._logs.get((owner, chat))
             log = self._logs[owner, chat] = log if log and log.edits == edits else ChatLog(edits)
-            if len(self._logs) > _MOST_CHATS:
-                self._logs.popitem(last=False)
             return log
 
     def discard(self, owner: Owner) -> None:

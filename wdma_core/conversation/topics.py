@@ -8,10 +8,11 @@ from wdma_core.conversation import wishes
 from wdma_core.influence import search
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
-from wdma_core.kernel.work import Access, reading
+from wdma_core.kernel.work import Access, Work, reading
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record
+from wdma_core.records.results import StoredMemory
 from wdma_core.records.revision import Span
 from wdma_core.text import echoes
 from wdma_core.text.terms import terms_of
@@ -68,6 +69,11 @@ def about(access: Access, topic: str, is_eligible: Callable[[Record], bool] = la
     ]
     unique = {(fact.record.id, fact.span): fact for fact in (*chosen, *echoing)}
     return sorted(unique.values(), key=lambda fact: (fact.record.at, fact.record.seq, fact.span))
+
+
+def presented(work: Work, facts: Sequence[Fact]) -> list[StoredMemory]:
+    """Return facts as callers see them."""
+    return [resolve.presented(record, resolve.sentence(work, record, span)) for record, span in facts]
 
 
 def _covered(topic: str, facts: Sequence[Fact], embeddings: Embeddings) -> list[Fact]:

@@ -21,7 +21,7 @@ def derive(work: Work, form: Form, text: str, source: Source, entry: Entry, **fi
         "hold": Status.QUARANTINED if planted else None,
         "hold_reason": planted,
     }
-    record = Record(id=new_id(), text=text, form=form, source=source, recorded_at=work.now, **defaults | fields)
+    record = Record(id=new_id(), text=text, form=form, source=source, recorded_at=work.now, **defaults).but(**fields)
     work.tx.name_owner(work.scope.owner)
     work.trace("derive", memory=record.id, form=form, sources=record.sources)
     return work.tx.memories.insert(record, entry)

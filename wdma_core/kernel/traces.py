@@ -27,10 +27,15 @@ def explain(work: Work, trace_id: object) -> Trace:
     """Return a trace with the present text of what it names."""
     if (row := find(work, trace_id)) is None:
         raise NotFoundError(f"There is no trace {trace_id!r:.60} for this {work.scope.owner.kind}.")
-    return readable(work, row)
+    return _readable(work, row)
 
 
-def readable(work: Work, row: TraceRow) -> Trace:
+def page(work: Work, limit: int, offset: int) -> list[Trace]:
+    """Return some traces, newest first."""
+    return [_readable(work, row) for row in work.tx.traces.newest(limit, offset)]
+
+
+def _readable(work: Work, row: TraceRow) -> Trace:
     """Put a stored trace into words."""
     records = work.visible({record_id(id) for id in explanation.mentioned_ids(row.body)})
     texts = {piece.id: piece.text for group in resolve.pieces_of(work, records.values()).values() for piece in group}

@@ -11,6 +11,7 @@ from wdma_core.lessons.conditions import condition_of, signature
 from wdma_core.lessons.episodes import EPISODES, Episode, Recovery
 from wdma_core.lessons.recoveries import resolutions
 from wdma_core.records import keys
+from wdma_core.records.detail import Detail
 from wdma_core.records.enums import Feedback, Form, Kind, Source
 from wdma_core.records.learning import Experience
 from wdma_core.records.lessons import Lesson, Rule
@@ -30,7 +31,7 @@ def of_tool(work: Work, tool: str) -> list[Record]:
 
 def rule_of(record: Record) -> Rule:
     """Return what a lesson says."""
-    return Rule.model_validate(record.detail["rule"])
+    return record.detail["rule"]
 
 
 def presented(record: Record) -> Lesson:
@@ -121,7 +122,7 @@ def _teach(work: Work, rule: Rule, recovery: Recovery, session: str | None) -> N
     if same:
         known = memories[same]
         record = known.but(
-            detail=known.detail | {"seen": known.detail["seen"] + 1},
+            detail=known.detail | Detail(seen=known.detail["seen"] + 1),
             said=(known.said[0], max(known.at, work.now)),
             confidence=max(known.confidence, policy.lesson_confidence),
             expires=None,
@@ -139,7 +140,7 @@ def _teach(work: Work, rule: Rule, recovery: Recovery, session: str | None) -> N
             kind=Kind.PROCEDURAL,
             session=session,
             confidence=policy.lesson_confidence,
-            detail={"rule": rule.model_dump(mode="json"), "seen": 1},
+            detail=Detail(rule=rule, seen=1),
             sources=tuple(tasks.sources_of(recovery.steps[recovery.failed_at :])),
         )
     if not recovery.by_user and not record.hold:

@@ -8,6 +8,7 @@ from collections import defaultdict
 
 from wdma_core.kernel.work import Work
 from wdma_core.lessons.rules import lesson_text
+from wdma_core.records.detail import Detail
 from wdma_core.records.enums import Form, Kind, Source
 from wdma_core.records.lessons import Rule
 from wdma_core.records.memory import Record
@@ -41,7 +42,7 @@ def pooled(work: Work) -> list[Record]:
         Record(
             id=f"pooled{digest}",
             text=lesson_text(rule),
-            detail={"rule": rule.model_dump(mode="json"), "seen": len(users), "pooled": True},
+            detail=Detail(rule=rule, seen=len(users), pooled=True),
             source=Source.TOOL,
             project=work.scope.project,
             said=(work.now,),

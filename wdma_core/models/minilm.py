@@ -10,6 +10,8 @@ from wdma_core.models.network import Network
 from wdma_core.records.base import Vectors
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+"""Stored vectors and the shipped classifiers depend on these very weights."""
 FOLDER_VARIABLE = "WDMA_MODEL_DIR"
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -62,10 +64,10 @@ def _files_in(folder: Path) -> tuple[Path, Path]:
 def _fetch(name: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
+    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
         return Path(cached)
     try:
-        return Path(hf_hub_download(REPOSITORY, name))
+        return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # the hub's errors have no common base across its versions
         raise ModelError(
             f"The embedding model could not be downloaded ({type(error).__name__}). Check the connection to "

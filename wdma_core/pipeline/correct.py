@@ -1,15 +1,21 @@
-"""The changes that a caller makes to a stored memory."""
+"""The changes that a caller makes to how stored memories stand."""
 
+from dataclasses import replace
 from typing import Any
 
 from wdma_core.chats import shown
+from wdma_core.conversation.replays import Written
 from wdma_core.errors import InvalidInputError
-from wdma_core.kernel import checks
-from wdma_core.kernel.work import Work
+from wdma_core.feedback import events
+from wdma_core.kernel import checks, drafts, resolve
+from wdma_core.kernel.work import Access, Work, reading
 from wdma_core.lessons import pooling
-from wdma_core.records.enums import Form, Status
-from wdma_core.records.memory import Record
+from wdma_core.pipeline.remember import remember
+from wdma_core.records.consent import Consent
+from wdma_core.records.enums import Feedback, Form, Status
+from wdma_core.records.results import StoredMemory
 from wdma_core.retention import consolidation
+from wdma_core.revision import marking
 
 
 def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | None) -> None:
@@ -39,8 +45,8 @@ def revoke(work: Work, id: str | None, origin: str | None) -> int:
     return len(records)
 
 
-def release(work: Work, id: str) -> list[Record]:
-    """Lift a quarantine or a revocation, and return the records that are searchable again."""
+def release(work: Work, id: str) -> None:
+    """Lift a quarantine or a revocation, and revise by what is searchable again."""
     record = work.get(work.get(id).root)
     parts = work.with_parts(record)
     holds = [part.hold or Status.REVOKED for part in parts if part.hold or any(m.request for m in part.speech.muted)]
@@ -50,4 +56,40 @@ def release(work: Work, id: str) -> list[Record]:
     for part in parts:
         speech = part.speech.but(muted=tuple(each for each in part.speech.muted if not each.request))
         work.tx.memories.save(part.but(hold=None, hold_reason=None, speech=speech))
-    return [work.tx.memories[part.id] for part in parts if not part.parts]
+    for part in [work.tx.memories[part.id] for part in parts if not part.parts]:
+        marking.revise(work, part, None, ())
+
+
+def give_feedback(work: Work, id: str, event: Feedback) -> None:
+    """Apply an event to a memory. A correction also ends it."""
+    events.apply(work, work.get(id).id, event)
+    if event is Feedback.CORRECTED:
+        marking.replace(work, id, None)
+
+
+def replace_with(access: Access, id: str, text: str) -> StoredMemory:
+    """Store the user's correction of a memory in its place, and return the correction."""
+    with reading(access) as work:
+        old = work.get(id)
+    # The correction reaches the same agents as what it corrects.
+    access = access._replace(scope=access.scope._replace(agent=old.agent, project=old.project))
+    draft = drafts.draft_of(work.now, text, speaker=old.speaker, session=access.scope.session, category=old.category)
+
+    def count_against_old(work: Work, _: int, results: list[Written]) -> None:
+        if results[0][0] is None:
+            raise InvalidInputError(f"The correction was not stored. {results[0][1].words}")
+        if results[0][0] != old.id:
+            events.apply(work, work.get(id).id, Feedback.CORRECTED)
+
+    (receipt,) = remember(access, [replace(draft, replaces=id, metadata=old.metadata)], count_against_old)
+    with reading(access) as work:
+        return resolve.presented(*resolve.piece_named(work, receipt.id or ""))
+
+
+def consent(work: Work, answer: Consent) -> None:
+    """Keep a user's answer in place of any earlier one for the same labels."""
+    labels = answer.session, answer.category
+    work.state.consents = (*(each for each in work.state.consents if (each.session, each.category) != labels), answer)
+    if not answer.granted:
+        shown.withdraw(work)
+    work.trace("consent", granted=answer.granted, for_session=bool(answer.session), for_category=bool(answer.category))

@@ -1,12 +1,15 @@
 """Delete for good: sentences, messages with their echoes, or all of a user. Each is one transaction."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wdma_core.conversation import forget_requests
 from wdma_core.kernel import deletion, drafts, neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.feature import OnErase
+from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.pipeline import prepare
 from wdma_core.pipeline.features import FEATURES, STATE
@@ -14,10 +17,12 @@ from wdma_core.records.enums import SPOKEN, Form, Source
 from wdma_core.records.memory import Entry, Record, span_named
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
+from wdma_core.records.scope import Scope
 from wdma_core.records.speech import Muting, Voice
 from wdma_core.storage.owners import OwnerState
 from wdma_core.text import echoes
 from wdma_core.text.terms import terms_of
+from wdma_core.values.stored import namespaces_of
 
 _FEW = 16
 
@@ -41,7 +46,37 @@ def forget(access: Access, ids: Sequence[str]) -> int:
             return _apply(work, list(whole.values()), [cut for cut in cuts if cut.record.root not in whole])
 
 
-def erase(work: Work) -> int:
+def settle_request(access: Access, id: str, *, delete: bool) -> int:
+    """Close a request to forget, deleting what it covers or letting that back in. Return how many sentences that is."""
+    forget_requests.grant_pending(access)
+    with reading(access) as work:
+        request = forget_requests.named(work, id)
+    deleted = 0
+    if delete:
+        with observed("forget"):
+            deleted = forget(access, [each.id for each in request.memories])
+    with writing(access) as work:
+        return deleted + forget_requests.close(work, id)
+
+
+def erase(access: Access, *, namespaces: bool) -> int:
+    """Erase a user, and with `namespaces` the LangGraph namespaces labelled with their id. Count the memories."""
+    owner = access.scope.owner
+    others = namespaces_of(access.runtime, owner.name)
+    if others and not namespaces:
+        warnings.warn(
+            f"{len(others)} LangGraph namespaces, such as {tuple(others[0].split('.'))}, are labelled with this "
+            "user's id and were not erased. If they are this person's, call erase(namespaces=True).",
+            stacklevel=3,
+        )
+    count = 0
+    for name in (owner.name, *(others if namespaces else ())):
+        with observed("erase"), writing(access._replace(scope=Scope(owner._replace(name=name)))) as work:
+            count += _erase_owner(work)
+    return count
+
+
+def _erase_owner(work: Work) -> int:
     """Destroy everything of the owner but their traces, tombstones and consents. Return how many memories went."""
     count, state = work.tx.delete_everything(), work.state
     for name, fate in STATE.items():

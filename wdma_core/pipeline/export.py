@@ -37,7 +37,7 @@ class _Export(Frozen):
     messages: dict[str, str | None]
 
 
-def export(work: Work) -> dict[str, Any]:
+def exported(work: Work) -> dict[str, Any]:
     """Return everything but traces, which belong to this store, and vectors, which are made again."""
     memories: list[dict[str, Any]] = []
     last = -1

@@ -24,6 +24,8 @@ class Frozen(BaseModel):
 
     def but(self, **changes: Any) -> Self:
         """Return a copy with some fields changed."""
+        if not changes.keys() <= self.__dict__.keys():
+            raise TypeError(f"{type(self).__name__} has no field {min(changes.keys() - self.__dict__.keys())!r}.")
         return self.model_copy(update=changes)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from wdma_core.records.base import Frozen, Vectors
+from wdma_core.records.detail import Detail
 from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.learning import LearningState
 from wdma_core.records.metadata import Metadata
@@ -29,8 +30,7 @@ class Record(Frozen):
     # Only the fields in WORDED may hold a user's words, since only they are stored where erasure is exact.
     text: str
     metadata: Metadata = Field(default_factory=dict)
-    detail: dict[str, Any] = Field(default_factory=dict)
-    """JSON data of the capability that made a derived memory."""
+    detail: Detail = Field(default_factory=Detail)
     reply: Reply | None = None
     wrapping: tuple[str, str] = ("", "")
     """The packaging that stood before and after the text. It is kept, and counts for nothing."""

@@ -13,6 +13,7 @@ from wdma_core.kernel.safety import storable
 from wdma_core.kernel.work import Access, Work, reading, writing
 from wdma_core.records import keys
 from wdma_core.records.base import Frozen
+from wdma_core.records.detail import Detail
 from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.memory import Entry, Record
 from wdma_core.records.query import Found, Query
@@ -86,7 +87,7 @@ def distil(work: Work, record: Record) -> int:
         return 0
     work.tx.memories.delete(known)
     text = f"Keeps coming up, on {len(days)} days or more: {summaries.most_typical([m.text for m in members])}"
-    _store(work, Form.RULE, text, members, kind=Kind.SEMANTIC, detail={"days": len(days)})
+    _store(work, Form.RULE, text, members, kind=Kind.SEMANTIC, detail=Detail(days=len(days)))
     return int(not known)
 
 
@@ -158,7 +159,7 @@ def rewrite_next(access: Access) -> int:
     if is_faithful and len(text) <= room and not planted_instruction(text):
         with writing(access) as work:
             for record in work.visible([summary.id]).values():
-                work.tx.memories.save(record.but(text=text, detail=record.detail | {"by_llm": True}))
+                work.tx.memories.save(record.but(text=text, detail=record.detail | Detail(by_llm=True)))
     return 1
 
 
@@ -180,7 +181,7 @@ def _summary(work: Work, records: Sequence[Record]) -> bool:
     if not (text := summaries.extract(said, room)):
         return False
     summary = _store(
-        work, Form.SUMMARY, text, [record for record, _ in standing], kind=Kind.EPISODIC, detail={"room": room}
+        work, Form.SUMMARY, text, [record for record, _ in standing], kind=Kind.EPISODIC, detail=Detail(room=room)
     )
     if work.runtime.llm:
         work.tx.documents.put(REWRITES, summary.id, Rewrite(), sources=[summary.id], due=work.now)

@@ -81,7 +81,7 @@ def zone_of(value: float, policy: RetentionPolicy) -> Zone:
 
 def warmed(state: RetentionState, value: float, now: datetime) -> RetentionState:
     """Start the curve again from `value`."""
-    return state.model_copy(update={"strength": min(1.0, value), "warmed_at": now})
+    return state.but(strength=min(1.0, value), warmed_at=now)
 
 
 def used(
@@ -94,7 +94,7 @@ def used(
         update["spaced_at"] = now
         update["stability"] = min(policy.max_stability, state.stability * policy.stability_gain)
         update["regime"] = promoted(state).regime
-    return warmed(state, value + (1 - value) * policy.use_boost, now).model_copy(update=update)
+    return warmed(state, value + (1 - value) * policy.use_boost, now).but(**update)
 
 
 def confirmed(state: RetentionState, since: datetime, now: datetime, policy: RetentionPolicy) -> RetentionState:
@@ -104,24 +104,22 @@ def confirmed(state: RetentionState, since: datetime, now: datetime, policy: Ret
         return state
     count = state.confirmations + 1
     regime = Regime.SKILL if count >= policy.skill_confirmations else state.regime
-    return state.model_copy(update={"confirmations": count, "confirmed_at": now, "regime": regime})
+    return state.but(confirmations=count, confirmed_at=now, regime=regime)
 
 
 def promoted(state: RetentionState) -> RetentionState:
     """Move a buffered memory to the promoted curve."""
-    return state.model_copy(update={"regime": Regime.PROMOTED}) if state.regime is Regime.BUFFER else state
+    return state.but(regime=Regime.PROMOTED) if state.regime is Regime.BUFFER else state
 
 
 def demoted(state: RetentionState) -> RetentionState:
     """Return the state by which a memory that no longer holds decays: in the buffer, fast, and unprotected."""
-    return state.model_copy(
-        update={
-            "regime": Regime.BUFFER,
-            "decay": DecayClass.VOLATILE,
-            "stability": 1.0,
-            "critical": None,
-            "pinned": False,
-        }
+    return state.but(
+        regime=Regime.BUFFER,
+        decay=DecayClass.VOLATILE,
+        stability=1.0,
+        critical=None,
+        pinned=False,
     )
 
 

@@ -46,14 +46,20 @@ def look_at_page(work: Work) -> Counter[str]:
             work.tx.documents.put(PAGES, key, page, due=work.now + max(heat.DAY, age / _LOOKS_PER_AGE))
         else:
             work.tx.documents.delete(PAGES, key)
-        proposed = prunable(work, [work.tx.memories[record.id] for record in records])
+        proposed = _prunable(work, [work.tx.memories[record.id] for record in records])
         done["proposed_for_pruning"] = len(proposed)
         if proposed and work.policy.retention.prune_deletes:
             done["pruned"] = deletion.destroy(work, proposed, "prune")
     return done
 
 
-def prunable(work: Work, records: list[Record]) -> list[Record]:
+def all_prunable(work: Work) -> list[Record]:
+    """Return all that this handle may read and that upkeep proposes to delete."""
+    old = work.tx.memories.newest_first(until=work.now - heat.DAY * work.policy.retention.prune_after_days)
+    return _prunable(work, list(filter(work.can_read, old)))
+
+
+def _prunable(work: Work, records: list[Record]) -> list[Record]:
     """Return the old, archived episodes that were never used, and that nothing depends on."""
     policy = work.policy.retention
     old = [

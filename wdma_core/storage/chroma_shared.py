@@ -2,9 +2,10 @@
 
 import time
 from base64 import b64encode
-from collections import OrderedDict
 from typing import Any
 from urllib.parse import unquote, urlsplit
+
+from cachetools import LRUCache
 
 from wdma_core.errors import InvalidInputError
 from wdma_core.records.base import Vectors
@@ -25,7 +26,7 @@ class SharedChroma:
             raise InvalidInputError(f"{_EXPECTED} It cannot be a {type(chroma).__name__}.")
         self._client = None if self._address else chroma
         self._prefix = prefix
-        self._known: OrderedDict[int, tuple[Any, float]] = OrderedDict()
+        self._known: LRUCache[int, tuple[Any, float]] = LRUCache(_MOST_REMEMBERED)
 
     def open(self, key: IndexKey, *, create: bool) -> tuple[Any, int] | None:
         """Return a collection and the `seq` that it covers up to, or None if there is none of this generation."""
@@ -79,9 +80,6 @@ class SharedChroma:
             except NotFoundError:
                 collection = None
             self._known[owner] = collection, time.monotonic()
-        self._known.move_to_end(owner)
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known.popitem(last=False)
         return self._known[owner][0]
 
     def _name(self, owner: int) -> str:

@@ -50,10 +50,10 @@ class IndexUnavailableError(Exception):
 
 
 class VectorIndex:
-    """Serialises the use of a shelf, and turns its failures into a pause during which the ledger answers."""
+    """Serialises the use of a backend, and turns its failures into a pause during which the ledger answers."""
 
-    def __init__(self, shelf: ChromaBackend) -> None:
-        self._shelf = shelf
+    def __init__(self, backend: ChromaBackend) -> None:
+        self._backend = backend
         self._lock = threading.Lock()
         self._paused_until = 0.0
         forks.watch(self)
@@ -64,7 +64,7 @@ class VectorIndex:
             return 0, {}
         try:
             with self._using(key):
-                if not (opened := self._shelf.open(key, create=False)):
+                if not (opened := self._backend.open(key, create=False)):
                     return 0, {}
                 found = opened[0].query(query_embeddings=[vector], n_results=count, include=["distances"])
         except IndexUnavailableError as error:
@@ -75,24 +75,24 @@ class VectorIndex:
     def covered(self, key: IndexKey) -> int | None:
         """Return the `seq` that the index covers up to, or None when another process keeps it."""
         with self._using(key):
-            opened = self._shelf.open(key, create=True)
+            opened = self._backend.open(key, create=True)
         return opened[1] if opened else None
 
     def add(self, key: IndexKey, seqs: Sequence[int], vectors: Vectors, covered: int) -> None:
         """Add the vectors below `covered` that the index lacks."""
         with self._using(key):
-            if self._shelf.open(key, create=True):
-                self._shelf.add(key, [str(seq) for seq in seqs], vectors, covered)
+            if self._backend.open(key, create=True):
+                self._backend.add(key, [str(seq) for seq in seqs], vectors, covered)
 
     def drop_before(self, key: IndexKey) -> int:
         """Destroy the owner's earlier generations, and return how many there were."""
         with self._using(key):
-            return self._shelf.drop_before(key)
+            return self._backend.drop_before(key)
 
     def close(self) -> None:
         """Release Chroma's files and connections."""
         with self._lock:
-            self._shelf.close()
+            self._backend.close()
 
     def before_fork(self) -> None:
         """Do nothing: a fork waits for calls to Chroma to end."""
@@ -100,7 +100,7 @@ class VectorIndex:
     def after_fork_in_child(self) -> None:
         """Leave the parent's collections to the parent."""
         self._lock = threading.Lock()
-        self._shelf.abandon()
+        self._backend.abandon()
 
     @contextmanager
     def _using(self, key: IndexKey) -> Iterator[None]:
@@ -109,7 +109,7 @@ class VectorIndex:
                 yield
             except Exception as error:  # noqa: BLE001 - Chroma's errors have no common base
                 self._paused_until = time.monotonic() + _RETRY_SECONDS
-                self._shelf.give_up(key)
+                self._backend.give_up(key)
                 # Only the type is named, since an HTTP error can quote a URL with its password.
                 raise IndexUnavailableError(f"The Chroma index failed ({type(error).__name__}).") from None
             self._paused_until = 0.0

@@ -4,7 +4,12 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from pydantic import ValidationError
+
 from wdma_core.errors import InvalidInputError
+from wdma_core.kernel import checks
+from wdma_core.kernel.safety import storable
+from wdma_core.policy import Policy
 from wdma_core.records.memory import Record
 from wdma_core.records.revision import Effect
 from wdma_core.records.triggers import Action, Condition, Trigger, Verb
@@ -22,6 +27,22 @@ _ONLY_FOR = {
 _FILTERS = ("where", "kind", "tag", "agent")
 _VALUES = {Verb.TAG: "the tag", Verb.LINK: "a memory's id", Verb.ALERT: "its text", Verb.CALL: "a handler's name"}
 _LONGEST_SPAN = timedelta(days=36_500)
+
+
+def parsed(settings: Mapping[str, object], policy: Policy) -> Trigger:
+    """Make a trigger of a caller's settings, with secrets in its actions redacted."""
+    try:
+        trigger = Trigger.model_validate(settings)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InvalidInputError(
+            f"A trigger cannot have this {'.'.join(map(str, problem['loc']))}: {problem['msg']}."
+        ) from None
+    actions = (
+        each.but(value=each.value and storable(checks.text(each.value, "value", checks.MAX_LABEL), policy))
+        for each in trigger.actions
+    )
+    return trigger.but(actions=tuple(actions))
 
 
 def check(trigger: Trigger) -> None:

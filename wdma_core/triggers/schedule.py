@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from wdma_core.errors import InvalidInputError
 from wdma_core.kernel.work import Work
 from wdma_core.records.traits import Trait
 from wdma_core.records.triggers import Condition, Trigger, Verb
@@ -15,6 +16,8 @@ _HABIT_NOTICE = timedelta(minutes=15)
 
 def add(work: Work, trigger: Trigger) -> Trigger:
     """Check a trigger, store it, and set whatever times it needs."""
+    if not work.has_consent(work.scope.session, None):
+        raise InvalidInputError("The user has not consented to anything being kept, a trigger included.")
     conditions.check(trigger)
     for id in [action.value for action in trigger.actions if action.do is Verb.LINK]:
         work.get(id)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from wdma_core.errors import NotFoundError
 from wdma_core.influence.filters import compile_filter
 from wdma_core.kernel.work import Work, new_id
 from wdma_core.records.base import Frozen
@@ -56,6 +57,29 @@ def remove(work: Work, trigger: Trigger) -> None:
     """Delete a trigger and its watches."""
     work.tx.documents.delete(TRIGGERS, trigger.id)
     work.tx.documents.clear(WATCHES, trigger.id)
+
+
+def remove_named(work: Work, id: str) -> None:
+    """Delete the trigger that a caller named."""
+    trigger = work.tx.documents.get(TRIGGERS, id)
+    if trigger is None or not work.scope.can_read(trigger.author, trigger.project):
+        raise NotFoundError(f"There is no trigger {id!r:.60} for this user.")
+    remove(work, trigger)
+    work.trace("remove_trigger", trigger=id)
+
+
+def waiting(work: Work) -> list[Trigger]:
+    """Return the triggers that this handle may see, oldest first."""
+    found = work.tx.documents.scan(TRIGGERS).values()
+    return sorted(
+        (each for each in found if work.scope.can_read(each.author, each.project)), key=lambda t: t.created_at
+    )
+
+
+def firings(work: Work) -> list[Firing]:
+    """Return the firings that this handle may see, newest first."""
+    latest = work.tx.documents.scan(FIRINGS, backwards=True).values()
+    return [each for each in latest if work.scope.can_read(each.author, each.project)]
 
 
 def watching(work: Work, conditions: Iterable[Condition], record: Record) -> list[Trigger]:

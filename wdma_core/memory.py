@@ -1,0 +1,5 @@
+"""The path under which `Memory` was first released."""
+
+from wdma_core.api.memory import Memory
+
+__all__ = ["Memory"]

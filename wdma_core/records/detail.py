@@ -1,0 +1,23 @@
+"""What a derived memory keeps beside its text. The keys are part of the store's format."""
+
+from typing import Annotated
+
+from pydantic import PlainSerializer
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+from wdma_core.records.lessons import Rule
+
+
+class Detail(TypedDict, total=False):
+    """Each form of memory has its own keys."""
+
+    rule: Annotated[Rule, PlainSerializer(lambda rule: rule.model_dump(mode="json"))]
+    """What a lesson says. It is stored in full, defaults included."""
+    seen: int
+    """How many recoveries, or for a pooled lesson how many users, taught it."""
+    pooled: bool
+    days: int
+    """On how many days the matter of a rule had come up."""
+    room: int
+    """The most characters that a summary may have."""
+    by_llm: bool
