@@ -3,14 +3,14 @@ BIN := .venv/bin
 # The tests start many processes, and each would compile every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-langchain-0.3 lint bench cassettes docs
+.PHONY: setup demo test test-langchain-0.3 lint bench cassettes docs pins
 
 setup: .venv/ready
 
-.venv/ready: pyproject.toml
+.venv/ready: pyproject.toml tests/pinned.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable . --requirements pyproject.toml --all-extras
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable . --requirements pyproject.toml --all-extras --constraints tests/pinned.txt
 	touch $@
 
 demo: setup
@@ -26,7 +26,7 @@ test-langchain-0.3: setup
 	$(BIN)/uv pip freeze --quiet --python .venv-oldest/bin/python | grep '^langchain' > .venv-oldest/before.txt
 	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python '.[langchain]'
 	$(BIN)/uv pip freeze --quiet --python .venv-oldest/bin/python | grep '^langchain' | diff .venv-oldest/before.txt -
-	.venv-oldest/bin/python -m pytest -q -rfE -p no:warnings tests/adapters tests/core/test_writing.py
+	.venv-oldest/bin/python -m pytest -q -rfE -p no:warnings tests/adapters tests/pipeline/test_remember.py
 
 lint: setup
 	$(BIN)/ruff check .
@@ -45,6 +45,9 @@ bench: setup .venv-peers/ready
 cassettes: setup
 	$(BIN)/uv pip install --quiet --python $(BIN)/python gguf
 	$(BIN)/python -m tests.adapters.recording
+
+pins: setup
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml > tests/pinned.txt
 
 docs: setup
 	$(BIN)/python -m tools.reference

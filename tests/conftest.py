@@ -25,11 +25,33 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+def pytest_generate_tests(metafunc):
+    is_for_both = metafunc.definition.get_closest_marker("both_databases")
+    if is_for_both and "database" in metafunc.fixturenames and not metafunc.definition.get_closest_marker("files"):
+        metafunc.parametrize("database", ["sqlite", "postgresql"])
+
+
+@pytest.fixture
+def database():
+    return "sqlite"
+
+
 @pytest.fixture(scope="session")
-def store(tmp_path_factory):
-    """One store for the tests that need only a user of their own."""
+def sqlite_store(tmp_path_factory):
     with MemoryStore.open(tmp_path_factory.mktemp("shared")) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def postgresql_store(postgres):
+    with MemoryStore.open(postgres.new_database()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def store(database, request):
+    """One store for the tests that need only a user of their own."""
+    return request.getfixturevalue(f"{database}_store")
 
 
 @pytest.fixture
@@ -48,11 +70,13 @@ def clock():
 
 
 @pytest.fixture
-def open_store(tmp_path, clock):
+def open_store(database, request, tmp_path, clock):
     """Opens this test's own store on a clock that it moves. Upkeep runs only when it says so."""
     opened = []
 
-    def open_(location=tmp_path / "store", *, policy=None, **options):
+    own = tmp_path / "store" if database == "sqlite" else request.getfixturevalue("postgres").new_database()
+
+    def open_(location=own, *, policy=None, **options):
         opened.append(MemoryStore.open(location, clock=clock, policy=QUIET.but(**policy or {}), **options))
         return opened[-1]
 

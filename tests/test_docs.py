@@ -1,7 +1,9 @@
 import re
+from importlib import import_module
 
 import pytest
 
+import wdma_core
 from tests.helpers import ROOT
 from tools import reference
 
@@ -44,3 +46,13 @@ def test_the_public_surface_is_exactly_what_was_promised():
     )
     assert promised - present == set(), "Programs rely on these"
     assert present - promised == set(), "If these are meant to be promised, run: make docs"
+
+
+def test_every_type_that_a_call_returns_is_importable_from_the_top():
+    assert {name: getattr(wdma_core, name, None) for name in reference.result_types()} == reference.result_types()
+
+
+def test_the_released_import_paths_still_lead_to_their_classes():
+    for path in (ROOT / "tests" / "released_paths.txt").read_text().split():
+        module, _, name = path.rpartition(".")
+        assert getattr(import_module(module), name).__name__ == name

@@ -18,32 +18,37 @@ from wdma_core.api.values import Values
 ROOT = Path(__file__).parent.parent
 HANDLES = (MemoryStore, Memory, Chat, Corpus, Values)
 NOTE = "Generated from the code by `make docs`."
+USUAL_SETTINGS = """
+trust.authoritative_origins trust.origins trust.tool_result_days trust.quarantine privacy.redact_secrets
+privacy.require_consent context.untrusted_share revision.enabled revision.llm_calls_per_hour learning.pooled_projects
+retention.prune_deletes upkeep.background upkeep.traces_kept
+""".split()
 PACKAGES = ("wdma_core", "wdma_adapters.langchain", "wdma_adapters.llamaindex")
 
 
+def settings_table(rows):
+    lines = ["| Setting | Default | Meaning |", "|---|---|---|"]
+    for label, section, setting in rows:
+        shown = str(section.model_dump(mode="json")[setting]).replace("True", "true").replace("False", "false")
+        lines.append(f"| `{label}` | `{shown}` | {' '.join(type(section).model_fields[setting].description.split())} |")
+    return "\n".join(lines)
+
+
 def policy_page():
-    lines = [
+    policy = Policy()
+    parts = [
         "# Policy",
-        "",
         NOTE,
-        "",
         "Pass `Policy(section={...})`, or the path of a TOML file with a table per section, as `policy=`.",
+        "## Settings that you may want",
+        settings_table((each, getattr(policy, each.split(".")[0]), each.split(".")[1]) for each in USUAL_SETTINGS),
+        "## The rest",
+        "These are for experiments. The published figures were measured with their defaults.",
     ]
-    for name, section in Policy():
-        lines += [
-            "",
-            f"## {name}",
-            "",
-            inspect.getdoc(type(section)),
-            "",
-            "| Setting | Default | Meaning |",
-            "|---|---|---|",
-        ]
-        defaults = section.model_dump(mode="json")
-        for setting, field in type(section).model_fields.items():
-            shown = str(defaults[setting]).replace("True", "true").replace("False", "false")
-            lines.append(f"| `{setting}` | `{shown}` | {' '.join(field.description.split())} |")
-    return "\n".join(lines) + "\n"
+    for name, section in policy:
+        rows = [(setting, section, setting) for setting, _ in section if f"{name}.{setting}" not in USUAL_SETTINGS]
+        parts += [f"### {name}", inspect.getdoc(type(section)), settings_table(rows)] if rows else []
+    return "\n\n".join(parts) + "\n"
 
 
 def members(cls):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from wdma_core.conversation.acts import Acts
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.models.minilm import MiniLM, pooled
 from wdma_core.records.base import Vectors
@@ -20,7 +19,6 @@ class Embeddings:
         self._vectors: dict[str, Vectors] = {}
         self.token_vectors = cache(self._token_vectors) if self._default else None
         """None for an embedder that the shipped classifiers were not fitted to."""
-        self.acts = Acts(self.token_vectors)
 
     def of_all(self, texts: Iterable[str]) -> Mapping[str, Vectors]:
         """Return the vectors of texts, with one call to the embedder for those that are new."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from wdma_core.conversation import hearing, listener
+from wdma_core.conversation.acts import Acts
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.work import Work
 from wdma_core.records.base import local
@@ -21,7 +22,8 @@ def query_of(work: Work, asked: str, as_of: datetime | None) -> Query | None:
     """Read and embed a question. There is none in a heartbeat."""
     now, identity = local(as_of or work.now, work.zone), work.runtime.identity
     embeddings = Embeddings(work.runtime)
-    text = hearing.request_in(asked, embeddings.acts, partial(listener.came_before, work))
+    acts = Acts(embeddings.token_vectors)
+    text = hearing.request_in(asked, acts, partial(listener.came_before, work))
     if not text.strip():
         return None
     named = tuple((period.start, period.end) for period in mentioned_periods(text, now)[:_MOST_PERIODS])
@@ -39,7 +41,7 @@ def query_of(work: Work, asked: str, as_of: datetime | None) -> Query | None:
         in_past_tense=in_past_tense,
         named=named,
         periods=tuple(period for period in named if in_past_tense or period[1] <= now),
-        asks_back=hearing.asks_back(text, embeddings.acts),
+        asks_back=hearing.asks_back(text, acts),
     )
 
 

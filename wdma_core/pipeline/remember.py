@@ -8,6 +8,7 @@ from typing import Any
 
 from wdma_core.audit.chain import thousandths
 from wdma_core.conversation import forget_requests, replays
+from wdma_core.conversation.acts import Acts
 from wdma_core.conversation.listener import Listener, Turn
 from wdma_core.conversation.replays import Written
 from wdma_core.errors import IncompleteWriteError, ModelError, StorageError
@@ -70,7 +71,7 @@ def _write_chunk(
 ) -> list[Written]:
     """Do the slow work on some drafts, and then store them in one transaction."""
     embeddings = Embeddings(access.runtime)
-    turns = listener.hear(drafts, embeddings.acts)
+    turns = listener.hear(drafts, Acts(embeddings.token_vectors))
     new = {n: turn.heard for n, turn in enumerate(turns) if isinstance(turn.heard, Draft)}
     if new and (len(drafts) > 1 or drafts[0].message):
         with reading(access) as work:

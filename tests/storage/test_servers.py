@@ -9,12 +9,12 @@ import pytest
 from benchmarks import faults
 from tests import servers
 from tests.conftest import QUIET
-from tests.core.test_recall import *  # noqa: F403
-from tests.core.test_writing import *  # noqa: F403
 from tests.helpers import hashed_words, texts
-from tests.retention.test_triggers import *  # noqa: F403
+from tests.influence.test_trust import *  # noqa: F403
+from tests.pipeline.test_recall import *  # noqa: F403
+from tests.pipeline.test_remember import *  # noqa: F403
 from tests.revision.test_beliefs import *  # noqa: F403
-from tests.safety.test_trust import *  # noqa: F403
+from tests.triggers.test_triggers import *  # noqa: F403
 from wdma_core import MemoryStore, StorageError
 
 # These open no store of the fixtures'.

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.helpers import texts, turn
-from tests.production import released
+from tests.storage import released
 from wdma_core.storage.migrations import FORMAT
 
 FULL = released.KEPT / "format_1_full"

@@ -8,6 +8,8 @@ from benchmarks import calibration, lessons
 from benchmarks.quirky_tools import TOOLS, generate
 from tests.helpers import call, files_holding, turn
 
+pytestmark = pytest.mark.both_databases
+
 SESSIONS = itertools.count()
 WRONG = call("book_room", {"room": "Oak", "day": "03/06/2031"}, "Error: day '03/06/2031' must be in YYYY-MM-DD format")
 RIGHT = call("book_room", {"room": "Oak", "day": "2031-06-03"}, '{"booking": "B-7731"}')

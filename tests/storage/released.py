@@ -1,6 +1,6 @@
 """Make the kept store and export of the current format, once, when that format is first released.
 
-python -m tests.production.released
+python -m tests.storage.released
 """
 
 import json
