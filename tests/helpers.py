@@ -1,5 +1,6 @@
 import hashlib
 import json
+import random
 import re
 import subprocess
 import sys
@@ -75,3 +76,14 @@ def chat(memory, *texts, session="s"):
 def lines(memory, query):
     """A context's lines, without its frame and its headings."""
     return [line for line in memory.recall(query).text.splitlines()[2:-1] if not re.fullmatch(r"[\d-]{10}:", line)]
+
+
+def chatter(memory, clock, days):
+    rng = random.Random(0)
+    for _ in range(days):
+        for _ in range(4):
+            clock.move(minutes=10)
+            memory.remember(
+                f"We talked about {rng.choice(['opera', 'tides', 'chess'])} for {rng.randint(2, 900)} minutes."
+            )
+        clock.move(days=365 / days)

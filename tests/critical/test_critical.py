@@ -1,21 +1,9 @@
-import random
-
 import pytest
 
 from benchmarks import critical
+from tests.helpers import chatter
 
 pytestmark = pytest.mark.both_databases
-
-
-def chatter(memory, clock, days):
-    rng = random.Random(0)
-    for _ in range(days):
-        for _ in range(4):
-            clock.move(minutes=10)
-            memory.remember(
-                f"We talked about {rng.choice(['opera', 'tides', 'chess'])} for {rng.randint(2, 900)} minutes."
-            )
-        clock.move(days=365 / days)
 
 
 def test_an_allergy_ranks_first_after_a_year_and_the_explanation_shows_its_heat(timed, ana, clock):

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.helpers import files_holding, texts
+from tests.helpers import chatter, files_holding, texts
 
 pytestmark = pytest.mark.both_databases
 
@@ -15,17 +15,6 @@ DAY = [
     "The bakery on the corner had run out of rye bread again by nine in the morning.",
     "A courier left a parcel of seeds with the caretaker while I was at the library.",
 ]
-
-
-def chatter(memory, clock, days):
-    rng = random.Random(0)
-    for _ in range(days):
-        for _ in range(4):
-            clock.move(minutes=10)
-            memory.remember(
-                f"We talked about {rng.choice(['opera', 'tides', 'chess'])} for {rng.randint(2, 900)} minutes."
-            )
-        clock.move(days=365 / days)
 
 
 def test_a_cold_memory_needs_a_strong_match_and_use_brings_it_back(timed, ana, clock):
