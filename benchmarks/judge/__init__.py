@@ -1,1 +1,0 @@
-"""Train the models of belief revision."""

@@ -1,0 +1,1 @@
+"""How a later claim relates to an earlier one. Each module holds one way in which a belief goes out of date."""
