@@ -292,7 +292,7 @@ with MemoryStore.open(folder, embedder=hashed_words, policy=policy) as store:
         ana.remember_many({"text": f"Crate {n} holds bolts."} for n in range(40))
         store.maintain()
     if step == "crash":
-        chroma_embedded.EmbeddedShelf._seal = lambda *_: os._exit(0)
+        chroma_embedded.EmbeddedChroma._seal = lambda *_: os._exit(0)
     if step != "open":
         assert "Crate 7 " in ana.recall("Crate 7").text
 """

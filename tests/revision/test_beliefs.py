@@ -258,9 +258,9 @@ USERS = itertools.count()
 
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from(STATEMENTS), min_size=2, max_size=9), st.randoms(use_true_random=False))
-def test_arrival_order_never_changes_the_current_beliefs(store, said, random):
+def test_arrival_order_never_changes_the_current_beliefs(sqlite_store, said, random):
     rows = [{"text": text, "at": datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=n)} for n, text in enumerate(said)]
-    in_order, shuffled = (store.memory(user=f"order{next(USERS)}") for _ in range(2))
+    in_order, shuffled = (sqlite_store.memory(user=f"order{next(USERS)}") for _ in range(2))
     in_order.remember_many(rows)
     shuffled.remember_many(random.sample(rows, len(rows)))
     assert statuses(shuffled) == statuses(in_order)
