@@ -26,8 +26,8 @@ def pytest_collection_finish():
 
 
 def pytest_generate_tests(metafunc):
-    is_for_both = metafunc.definition.get_closest_marker("both_databases")
-    if is_for_both and "database" in metafunc.fixturenames and not metafunc.definition.get_closest_marker("files"):
+    has = metafunc.definition.get_closest_marker
+    if has("both_databases") and not has("sqlite_only") and "database" in metafunc.fixturenames:
         metafunc.parametrize("database", ["sqlite", "postgresql"])
 
 
@@ -103,7 +103,7 @@ def _needs(found, what):
 @pytest.fixture(scope="session")
 def postgres():
     _needs(servers.postgres_programs(), "PostgreSQL")
-    with servers.Postgres() as server:
+    with servers.Postgres(syncs=False) as server:
         yield server
 
 

@@ -38,6 +38,9 @@ def chromium():
 
 
 class Postgres:
+    def __init__(self, *, syncs=True):
+        self._fsync = "on" if syncs else "off"
+
     def __enter__(self):
         self._folder, self._port, self._names = Path(tempfile.mkdtemp()), free_port(), itertools.count()
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
@@ -66,7 +69,7 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
+        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync={self._fsync}"
         self._run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
 
     def stop(self):

@@ -13,7 +13,7 @@ INTAKE = {
 }
 
 
-@pytest.mark.parametrize("answers", itertools.product(["yes", "no"], repeat=4), ids="-".join)
+@pytest.mark.parametrize("answers", list(itertools.product(["yes", "no"], repeat=4)), ids="-".join)
 def test_every_pattern_of_answers_comes_back_right(memory, answers):
     chat(memory, "Hello.", *itertools.chain(*zip(INTAKE, answers, strict=True)))
     true = [f"assistant asked: {asked} → user: {answer}" for asked, answer in zip(INTAKE, answers, strict=True)]

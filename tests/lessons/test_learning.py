@@ -179,12 +179,14 @@ def test_routine_stops_jolting_and_a_new_domain_jolts_again(ana):
     assert "bed 39" in ana.recall("bed 39").items[0].text
 
 
+@pytest.mark.sqlite_only
 def test_most_recurring_errors_had_their_lesson_beforehand(store):
     counts = lessons.replay(generate(TOOLS, seed=7), store, "ana")
     assert counts["warned"] >= 0.7 * counts["recurring"] > 0
     assert counts["beside"] <= 0.55 * counts["shown"]
 
 
+@pytest.mark.sqlite_only
 def test_calibration_halves_the_error_on_events_not_yet_seen(timed):
     report = calibration.stream(timed.memory(user="u"), seed=1, events=400)
     assert report.calibrated.ece <= report.raw.ece / 2

@@ -26,7 +26,7 @@ def tell(memory):
 
 
 @pytest.mark.parametrize("how", ["forget", "erase"])
-@pytest.mark.files
+@pytest.mark.sqlite_only
 def test_no_file_holds_the_words_once_the_call_returns(timed, how):
     memory, other = timed.memory(user="renske"), timed.memory(user="other")
     other.remember("I keep bees.")
@@ -57,7 +57,7 @@ def test_forgetting_takes_loose_copies_in_other_chats_too(timed):
     assert [message["content"] for message in memory.chat("later").messages()] == ["Open the door", "Error: jammed"]
 
 
-@pytest.mark.files
+@pytest.mark.sqlite_only
 def test_erasure_takes_the_users_name_too(timed):
     timed.memory(user="renske@example.com").remember("I keep bees.")
     timed.memory(user="renske@example.com").erase()
@@ -65,7 +65,7 @@ def test_erasure_takes_the_users_name_too(timed):
 
 
 @pytest.mark.parametrize("how", ["forget", "erase"])
-@pytest.mark.files
+@pytest.mark.sqlite_only
 def test_the_vector_leaves_the_index_at_the_next_upkeep(open_store, how):
     store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 8}})
     memory = store.memory(user="renske")
@@ -81,7 +81,7 @@ def test_the_vector_leaves_the_index_at_the_next_upkeep(open_store, how):
     assert not any(files_holding(store.location, form) for form in forms)
 
 
-@pytest.mark.files
+@pytest.mark.sqlite_only
 def test_chroma_never_holds_text_or_metadata(open_store):
     store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 2}})
     store.memory(user="u").remember_many(
@@ -91,7 +91,7 @@ def test_chroma_never_holds_text_or_metadata(open_store):
     assert [files_holding(f"{store.location}/index", word) for word in ("quillmarrow", "thistledown")] == [[], []]
 
 
-@pytest.mark.files
+@pytest.mark.sqlite_only
 def test_an_erasure_cut_short_completes_on_the_next_open(open_store, monkeypatch):
     store = open_store()
     id, _ = tell(store.memory(user="renske"))

@@ -172,7 +172,7 @@ def shipped() -> dict[str, NDArray[Any]]:
 
 @cache
 def _rows() -> dict[str, int]:
-    """The row of each word feature. The last row is the intercept."""
+    """Return the row of each word feature. The last row is the intercept."""
     return {name: row for row, name in enumerate(shipped()["features"].tolist())}
 
 

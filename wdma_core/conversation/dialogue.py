@@ -33,7 +33,7 @@ def proposals(work: Work, query: Query, found: Sequence[Found]) -> list[Found]:
 
 
 def _across_voices(work: Work, found: Found) -> Iterator[Found]:
-    """Only the introduction says who wrote a pasted text, and only that text says what they wrote."""
+    """Yield a pasted text's introduction, which says who wrote it, or the text that an introduction hands over."""
     record = found.record
     if record.parent is None or record.source not in (Source.USER, Source.DOCUMENT):
         return

@@ -74,7 +74,7 @@ def close(work: Work, id: str) -> int:
 
 
 def _covered(access: Access, request: Record, wish: Wish) -> list[Fact]:
-    """A request reaches what its writer can read and what was said before it, and in a group only their own words."""
+    """Return the facts that a request covers: earlier ones that its writer can read, in a group only their own."""
     access = access._replace(scope=access.scope._replace(agent=request.agent, project=request.project))
 
     def is_eligible(record: Record) -> bool:
@@ -104,7 +104,7 @@ def _mute(work: Work, request: str, facts: Iterable[Fact]) -> None:
 
 
 def _muted(work: Work) -> dict[str, list[Fact]]:
-    """The facts that each request keeps out, oldest first."""
+    """Return the facts that each request keeps out, oldest first."""
     found = defaultdict(list)
     for record in reversed(list(filter(work.can_read, work.tx.memories.newest_first(trait=Trait.REVOKED)))):
         for span in resolve.facts(record):

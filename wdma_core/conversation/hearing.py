@@ -175,6 +175,6 @@ def _with_wish(draft: Draft, thread: Thread, acts: Acts) -> Draft:
 
 
 def _judged(text: str) -> list[Span]:
-    """The first and the last sentences of a text, which is where a long one speaks of itself."""
+    """Return the first and the last sentences of a text, which is where a long one speaks of itself."""
     spans = [span for span in sentence_spans(text) if not text.startswith("```", span[0])]
     return spans if len(spans) <= _MOST_JUDGED else [*spans[: _MOST_JUDGED // 2], *spans[-_MOST_JUDGED // 2 :]]

@@ -121,7 +121,7 @@ def _is_a_record(block: str) -> bool:
 
 
 def _is_pointed_at(text: str, acts: Acts) -> bool:
-    """Whether the line after the first speaks of it."""
+    """Tell whether the line after the first speaks of it."""
     return acts.does(text.strip().partition("\n")[2].strip().partition("\n")[0][:_LONGEST_HEARTBEAT], User.POINTS_BACK)
 
 
@@ -140,11 +140,11 @@ def _past_joint(text: str, position: int) -> int:
 
 
 def _form(block: str) -> str:
-    """What stays the same from one message's packaging to the next."""
+    """Return what stays the same from one message's packaging to the next."""
     keys = re.findall(r'"([^"\n]{1,60})"\s*:', block)
     return " ".join(keys) or _VARYING.sub("0", block.strip().lower())
 
 
 def _is_mixed(run: str) -> bool:
-    """Encoded bytes mix digits or cases, where a row of dashes or a gene does not."""
+    """Tell whether a run mixes digits or cases, as encoded bytes do and a row of dashes or a gene does not."""
     return not (run.isdigit() or (run.isalpha() and (run.islower() or run.isupper())))

@@ -76,5 +76,5 @@ def _in_context(given: Draft, previous: str) -> tuple[str | None, ...]:
 
 
 def _in_scope(work: Work, identity: object) -> tuple[object, ...]:
-    """Two agents that are told the same thing each keep it, since neither can read the other's."""
+    """Tie an identity to this agent. Two agents told the same each keep it, as neither can read the other's."""
     return work.scope.agent, work.scope.project, identity

@@ -96,7 +96,7 @@ def _is_stated(fact: Fact) -> bool:
 
 
 def _echoes(fact: Fact, rare: set[str]) -> bool:
-    """The user may name a person or a firm in another matter, but a number that they gave is the same number."""
+    """Tell whether a fact repeats a rare term. A name may recur in another matter, but a number is the same."""
     shared = rare.intersection(terms_of(fact.text))
     is_own = fact.record.form is Form.BELIEF and shared <= set(terms_of(fact.record.sentence(fact.span)))
     return bool(shared) and not (is_own and all(map(str.isalpha, shared)))

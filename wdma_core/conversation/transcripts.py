@@ -146,7 +146,7 @@ def _parse_one(
 
 
 def _call_key(call: ToolCall, result: str, status: str | None) -> str | None:
-    """What a call returned last is how things stand, unless it failed."""
+    """Return the key under which a call's latest result replaces its earlier ones. A failure has none."""
     if classify(ToolResult(tool=call.name, text=result, status=status)) is not Outcome.SUCCESS:
         return None
     return json.dumps([call.name, call.arguments], sort_keys=True)

@@ -130,7 +130,7 @@ def _leads(text: str, span: Span, *, is_early: bool) -> Iterator[Span]:
 
 
 def _handed_over(text: str, start: int, following: Sequence[Span], acts: Acts) -> Span | None:
-    """The text after a lead-in reaches its closing mark, or the writer's own closing request."""
+    """Find the text after a lead-in, up to its closing mark or the writer's own closing request."""
     for span in following[:_LAST_JUDGED]:
         left, right = next(_leads(text, span, is_early=True), span)
         if text[start - 1] == ":" or text[start:left].strip() or "\n" in text[start:left]:
@@ -146,7 +146,7 @@ def _handed_over(text: str, start: int, following: Sequence[Span], acts: Acts) -
 
 
 def _closing(text: str, units: Sequence[Span], acts: Acts) -> int:
-    """Where the writer's closing request starts. Within a paragraph, a question may be the pasted text's own."""
+    """Return where the writer's closing request starts. A question within a paragraph may be the paste's own."""
     end = len(text)
     for start, stop in reversed(units[-_LAST_JUDGED:]):
         is_apart = text[:start].rstrip(" \t").replace("\r", "").endswith("\n\n")
@@ -166,7 +166,7 @@ def _pointed_at(text: str, units: Sequence[Span], acts: Acts) -> Segment | None:
 
 
 def _is_prose(fenced: str) -> bool:
-    """Code that a user hands over is as a rule their own, and it claims nothing anyway."""
+    """Tell prose from code. Code that a user hands over is as a rule their own, and claims nothing."""
     return fenced.partition("\n")[0].strip("` \r") in ("", "text", "txt") and bool(_FIRST_PERSON.search(fenced))
 
 

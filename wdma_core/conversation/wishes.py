@@ -117,7 +117,7 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
 
 
 def _topics_in(request: str, acts: Acts) -> list[str]:
-    """What follows the first clause that asks is its reason, unless it asks for another of the user's things."""
+    """Return the topics of a request. A later clause is its reason, unless it names another of the user's things."""
     clauses = _CLAUSE.split(request)
     chances = [acts.chance(clause, *_FORGETS) for clause in clauses]
     naming = (n for n, clause in enumerate(clauses) if acts.chance(clause, User.FORGET) >= _IS_WISH)
@@ -135,7 +135,7 @@ def _is_wish(sentence: str, acts: Acts, least: float) -> bool:
 
 
 def _has_other_owner(sentence: str, topic: str) -> bool:
-    """Whether the topic is a relative's in a sentence: "my sister's job", or "my sister got a job"."""
+    """Tell whether the topic is a relative's in a sentence: "my sister's job", or "my sister got a job"."""
     named = set(terms_of(topic))
     before = takewhile(lambda word: named.isdisjoint(terms_of(word)), words_of(re.sub(r"['’]s\b", "", sentence)))
     return any("relative" in entry(word).kinds for word in before)

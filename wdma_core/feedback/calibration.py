@@ -186,6 +186,6 @@ def _domain(record: Record) -> str | None:
 
 
 def _groups(work: Work, record: Record) -> list[str]:
-    """From the widest to the narrowest. One origin's record says nothing of another's, so they share no group."""
+    """Return the keys of a record's groups, widest first. Two origins share no group."""
     origin = work.digest(record.source, record.origin)
     return [origin, work.digest(origin, domain)] if (domain := _domain(record)) else [origin]

@@ -84,7 +84,7 @@ def _closest(ids: Iterable[str], memories: Mapping[str, str], text: str) -> list
 
 
 def _only_candidate(error: str, scalars: Mapping[str, Any], supplied: Mapping[str, set[str]]) -> bool:
-    """Whether the error rejects some value without saying which, and the remembered one is the only identifier."""
+    """Tell whether the error rejects some value without saying which, and the remembered one is the only identifier."""
     remembered = set().union(*supplied.values())
     others = (value for path, value in scalars.items() if path not in remembered and isinstance(value, str))
     return bool(_ABOUT_A_VALUE.search(error)) and not any(re.search(r"[\d@_]", value) for value in others)

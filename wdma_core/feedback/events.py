@@ -46,7 +46,7 @@ def corroborate(work: Work, id: str, witness: Record) -> None:
 
 
 def confidence_after(confidence: float, event: Feedback, policy: LearningPolicy) -> float:
-    """Only a confirmation raises it and only a failure lowers it. A correction ends the belief instead."""
+    """Return the confidence after an event. Only a confirmation raises it, and only a failure lowers it."""
     if event is Feedback.CONFIRMED:
         return confidence + (1 - confidence) * policy.confirmation_gain
     if event is Feedback.FAILED:

@@ -67,14 +67,14 @@ def reaction(message: str, answer: str) -> Reaction | None:
 
 
 def awaits_reply(answer: str) -> bool:
-    """Whether the assistant stopped to ask for something, and has not finished."""
+    """Tell whether the assistant stopped to ask for something, and has not finished."""
     return any(
         _ASKS.search(sentence) and not _OFFERS_MORE.search(sentence) for sentence in sentences.sentences_of(answer)
     )
 
 
 def signs_off(message: str) -> bool:
-    """Whether the user is thanking the assistant for a finished job."""
+    """Tell whether the user is thanking the assistant for a finished job."""
     return _THANKS.search(message[:40]) is not None and not _YES.search(message)
 
 

@@ -88,5 +88,5 @@ def tool_surprise(successes: int, failures: int) -> float:
 
 
 def states_constraint(text: str) -> bool:
-    """Whether a statement lays down something that it would be costly to miss."""
+    """Tell whether a statement lays down something that it would be costly to miss."""
     return _CONSTRAINT.search(text) is not None

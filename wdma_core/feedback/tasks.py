@@ -73,12 +73,12 @@ TASKS = Collection("tasks", Task)
 
 
 def is_idle(task: Task, at: datetime, policy: LearningPolicy) -> bool:
-    """Whether so long has passed that a new message has nothing to do with the task."""
+    """Tell whether so long has passed that a new message has nothing to do with the task."""
     return at - task.at > timedelta(minutes=policy.task_idle_minutes)
 
 
 def continues(task: Task, message: str) -> bool:
-    """Whether a user's message carries on with the task, and does not begin another."""
+    """Tell whether a user's message carries on with the task, and does not begin another."""
     if task.reported or not task.steps:
         return False
     if has_open_failure(task.steps):
@@ -90,7 +90,7 @@ def continues(task: Task, message: str) -> bool:
 
 
 def has_open_failure(steps: Sequence[Step]) -> bool:
-    """Whether a call failed in the last few turns and nothing has worked in its place."""
+    """Tell whether a call failed in the last few turns and nothing has worked in its place."""
     turns, worked = 0, set()
     for step in reversed(steps):
         turns += step.role == "user"
@@ -117,7 +117,7 @@ def this_turn(steps: Sequence[Step]) -> Sequence[Step]:
 
 
 def is_assent(message: str) -> bool:
-    """Whether a message only agrees, as "go ahead" does, and so says nothing of what the task is."""
+    """Tell whether a message only agrees, as "go ahead" does, and so says nothing of what the task is."""
     return _ASSENT.issuperset(terms_of(message))
 
 

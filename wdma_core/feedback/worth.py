@@ -27,7 +27,7 @@ def utility(
 
 
 def is_promoted(score: float, policy: LearningPolicy) -> bool:
-    """Whether U is enough for the long term."""
+    """Tell whether U is enough for the long term."""
     return policy.promotion and score >= policy.promote_at
 
 
@@ -44,5 +44,5 @@ def verification(
 
 
 def is_verified(score: float, policy: LearningPolicy) -> bool:
-    """Whether V is enough to learn from."""
+    """Tell whether V is enough to learn from."""
     return not policy.verification or score >= policy.verified_at

@@ -125,7 +125,7 @@ def _statistics(values: Floats, prior_mean: float, prior_spread: float) -> tuple
 
 
 def _credit(own: Floats, at: Positions, evidence: Evidence, policy: SearchPolicy) -> Floats:
-    """An answer often shares no word with the question, while the turns around it do."""
+    """Return what each position gains from the turns around it, since an answer often shares no word."""
     padded, session = np.append(own, np.float32(0)), evidence.session[at]  # position -1 means no neighbour
     credit: Floats = policy.previous_turn_weight * padded[evidence.previous[at]]
     credit += policy.next_turn_weight * padded[evidence.next[at]]

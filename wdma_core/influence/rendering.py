@@ -140,7 +140,7 @@ def _reacts(verdict: Verdict) -> bool:
 
 
 def _follows(record: Record, other: Record) -> bool:
-    """Whether nothing was said between two records. Where a text came more than once, that is not known."""
+    """Tell whether nothing was said between two records. For a text that came twice, that is not known."""
     is_one_chat = record.root == other.root or (record.session is not None and record.session == other.session)
     return is_one_chat and 0 <= record.seq - other.seq <= 1 and len(record.said) == len(other.said) == 1
 

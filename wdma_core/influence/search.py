@@ -117,7 +117,7 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
 
 
 def _holders(view: View, term: str) -> Seqs:
-    """A question about drinks also concerns those that name one, and one about likings those that state one."""
+    """Return the positions that hold a term, or a kind that it asks for, as "drink" asks for tea."""
     others = [key for key in keys_asked_by(term) if view.count(key)]
     return np.flatnonzero(_holding(view, [term, *others])) if others else view.holders(term)
 

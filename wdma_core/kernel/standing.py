@@ -129,7 +129,7 @@ def _revised(whole: Piece, record: Record, related: Mapping[str, Record], moment
 
 
 def _part(record: Record, span: Span | None, at: datetime, apart: Sequence[Span] = ()) -> Piece:
-    """A sentence, or with None the whole text, without what is muted in it or stands apart from it."""
+    """Return a sentence, or with None the whole text, without what is muted in it or stands apart from it."""
     start, end = span or (0, len(record.text))
     holes = [each.span for each in record.speech.muted if each.span]
     holes += [other for other in apart if span is None or (other != span and start <= other[0] and other[1] <= end)]
@@ -157,7 +157,7 @@ def _standing(
 def _others(
     marks: list[Mark], effect: Effect, record: Record, related: Mapping[str, Record], moment: Moment
 ) -> tuple[str, ...]:
-    """The makers of the marks of one effect, as far as they still hold themselves."""
+    """Return the makers of the marks of one effect, as far as they still hold themselves."""
     standing = (
         mark.by
         for mark in marks
@@ -168,7 +168,7 @@ def _others(
 
 
 def _end(record: Record, span: Span | None, related: Mapping[str, Record], moment: Moment) -> _End | None:
-    """When a sentence, or with None the whole text, stopped being true."""
+    """Return when a sentence, or with None the whole text, stopped being true."""
     replaced = [
         (event, mark.by)
         for mark in record.revision.marks
@@ -189,7 +189,7 @@ def _counts(mark: Mark, related: Mapping[str, Record], moment: Moment) -> bool:
 
 
 def _after(mark: Mark, record: Record, related: Mapping[str, Record], moment: Moment) -> _Event | None:
-    """The first time that the mark's maker spoke after the record last did."""
+    """Return the first time that the mark's maker spoke after the record last did."""
     if mark.at:
         events = [(mark.at, mark.arrival)]
     else:

@@ -103,7 +103,7 @@ def _other_tool(recovery: Recovery) -> tuple[Fix, ...]:
 
 
 def _prerequisite(recovery: Recovery) -> tuple[Fix, ...]:
-    """The very same call worked after other calls. Unless the error hints at that, the tool was merely flaky."""
+    """Find a call that must come first. Unless the error hints at one, the tool was merely flaky."""
     tool, complaint = recovery.failed.tool, recovery.complaint
     others = [step.tool for step in recovery.between if step.outcome is Outcome.SUCCESS and step.tool != tool]
     named = [other for other in others if named_share(complaint, other) > 0]
@@ -173,7 +173,7 @@ def _quantity(change: Change, path: str, recovery: Recovery) -> Fix:
 
 
 def _adds_up(change: Change, recovery: Recovery) -> bool:
-    """Whether the values at this path now come to a figure that the error gave, and that is not a limit."""
+    """Tell whether the values at this path now come to a figure that the error gave, and that is not a limit."""
     values = values_at(recovery.worked.arguments, general(change.path))
     if recovery.by_user or not values or not all(map(_is_number, values)) or change.after is ABSENT:
         return False
@@ -203,7 +203,7 @@ def _affixed(before: str, after: str, path: str) -> Fix | None:
 
 
 def _looked_up(change: Change, path: str, recovery: Recovery) -> Fix | None:
-    """The value that worked came from another tool, and the one that failed was a guess or had gone stale."""
+    """Find that the value which worked came from another tool, where the failed one was a guess or stale."""
     if len(spelled(change.after)) < (3 if isinstance(change.after, str) else 4):
         return None
     lookups = [
@@ -222,7 +222,7 @@ def _looked_up(change: Change, path: str, recovery: Recovery) -> Fix | None:
 
 
 def _destroys(tool: str) -> bool:
-    """Whether it would be reckless to advise calling this tool on a mere coincidence."""
+    """Tell whether it would be reckless to advise calling this tool on a mere coincidence."""
     return _DESTRUCTIVE.search(" ".join(name_words(tool))) is not None
 
 
@@ -238,7 +238,7 @@ def _reformed(change: Change, path: str, recovery: Recovery) -> Fix | None:
 
 
 def _chosen(change: Change, path: str, recovery: Recovery) -> Fix | None:
-    """One of a few fixed options replaced another, or an id of one sort replaced an id of another."""
+    """Find that one of a few fixed options replaced another, or an id of one sort an id of another."""
     old, new = _LABELLED.fullmatch(spelled(change.before)), _LABELLED.fullmatch(spelled(change.after))
     if old and new and old[1] != new[1] and set(name_words(old[1])) <= set(name_words(_unquoted(recovery))):
         return Fix(remedy=Remedy.SORT, path=path, value=new[1], rejected=old[1])

@@ -92,7 +92,7 @@ def spelling_form(before: Any, after: Any) -> str | None:
 
 
 def has_form(value: Any, form: str) -> bool:
-    """Whether a value is in a form that one of the functions above named."""
+    """Tell whether a value is in a form that one of the functions above named."""
     test = _TELLING.get(form) or _SPELLINGS.get(form)
     return test is not None and test(value)
 

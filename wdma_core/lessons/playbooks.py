@@ -118,7 +118,7 @@ def success_rate(successes: int, failures: int) -> float:
 
 
 def is_offered(successes: int, failures: int, policy: LearningPolicy, *, vouched: bool) -> bool:
-    """Whether a playbook has earned a place in prompts. `vouched` means that the caller reported a success."""
+    """Tell whether a playbook has earned a place in prompts. `vouched` means that the caller reported a success."""
     enough = successes >= (1 if vouched else policy.playbook_successes)
     return enough and successes / (successes + failures) >= policy.playbook_rate
 
@@ -155,6 +155,6 @@ def _parameter(name: str, value: object, earlier: Sequence[Step], said: str) -> 
 
 
 def _is_note_to_self(step: Step) -> bool:
-    """A call that takes only prose and returns nothing is the model thinking aloud."""
+    """Tell whether a call takes only prose and returns nothing, which is the model thinking aloud."""
     values = list(step.arguments.values())
     return not step.text.strip() and len(values) == 1 and len(str(values[0]).split()) >= _PROSE_WORDS

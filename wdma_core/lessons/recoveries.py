@@ -44,7 +44,7 @@ def _failures_resolved(steps: tuple[Step, ...]) -> Iterator[Resolution]:
 
 
 def _correction_resolved(steps: tuple[Step, ...]) -> Iterator[Resolution]:
-    """The user rejected an answer, and the agent called the same tool again with other arguments."""
+    """Yield the recovery where the user rejected an answer and the tool was called with other arguments."""
     worked = steps[-1]
     turns = [index for index, step in enumerate(steps) if step.role == "user"]
     if len(turns) < 2 or not steps[turns[-1]].corrects or steps[turns[-1]].settled:

@@ -66,22 +66,22 @@ def without_values(rule: Rule, recovery: Recovery) -> Rule:
 
 
 def is_vague(rule: Rule) -> bool:
-    """Whether the rule says no more than to try something else."""
+    """Tell whether the rule says no more than to try something else."""
     return all(fix.remedy is Remedy.OTHER_VALUE for fix in rule.fixes)
 
 
 def is_same_advice(one: Rule, other: Rule) -> bool:
-    """Whether two rules advise the same, whatever they saw rejected."""
+    """Tell whether two rules advise the same, whatever they saw rejected."""
     return {fix.but(rejected="") for fix in one.fixes} == {fix.but(rejected="") for fix in other.fixes}
 
 
 def is_refuted_by_success(rule: Rule) -> bool:
-    """Whether a call that works against the rule shows that the tool changed. An option may just suit another case."""
+    """Tell whether a call that works against the rule shows that the tool changed, as an option would not."""
     return all(fix.remedy not in (Remedy.CHOOSE, Remedy.SORT, Remedy.OTHER_TOOL) for fix in rule.fixes)
 
 
 def follows(rule: Rule, call: Step, earlier: Sequence[Step]) -> bool | None:
-    """Whether a call does as the rule advises. None when that cannot be told from the call."""
+    """Tell whether a call does as the rule advises. None when that cannot be told from the call."""
     verdicts = [_follows(fix, call, earlier) for fix in rule.fixes]
     return False if False in verdicts else True if all(verdicts) else None
 

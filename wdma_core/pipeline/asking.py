@@ -46,7 +46,7 @@ def query_of(work: Work, asked: str, as_of: datetime | None) -> Query | None:
 
 
 def _without_speakers(work: Work, text: str) -> tuple[tuple[str, ...], str]:
-    """People seldom say their own name, so searching for it would find those who address them."""
+    """Split the speakers' names from a question. Searching for one would find those who address them."""
     with work.tx.view() as view:
         names = [name for name in view.speakers if isinstance(name, str) and name.lower() in text.lower()]
     found, matter = [], text

@@ -201,7 +201,7 @@ def _copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[R
 
 
 def _may_copy(work: Work, original: Record, other: Record, terms: Sequence[str]) -> bool:
-    """Whether an episode, or the question that a reply keeps, could have taken some terms from the original."""
+    """Tell whether an episode, or the question that a reply keeps, could have taken some terms from the original."""
     can_read = work.scope._replace(agent=other.agent, project=other.project).can_read(original.agent, original.project)
     if other.reply and other.root != original.root and original.form is Form.BELIEF:
         return can_read and set(terms_of(other.reply.question)).issuperset(terms)
@@ -210,7 +210,7 @@ def _may_copy(work: Work, original: Record, other: Record, terms: Sequence[str])
 
 
 def _known_only_from(work: Work, record: Record, text: str) -> set[str]:
-    """The rare terms of a belief, a pasted text or a tool's result that no other belief has, nor anything before it."""
+    """Return the rare terms of a text that no other belief has, nor anything said before it."""
     if record.parts or record.source is Source.ASSISTANT or record.form not in SPOKEN:
         return set()
     own = [part.seq for part in work.with_parts(work.tx.memories[record.root])]

@@ -144,7 +144,7 @@ class Follower:
             self._task = playbooks.count(self._work, self._task, succeeded=succeeded, vouched=False)
 
     def _tie_to_results(self, message: Message) -> None:
-        """What the assistant passes on from a tool falls when that result expires or is replaced."""
+        """Make the tool results that an answer passes on its sources, so that it falls when they do."""
         work, steps = self._work, tasks.this_turn(self._task.steps)
         called = {step.memory_id: step.text for step in steps if step.role == "tool" and step.memory_id}
         shown = {id: r.text for id, r in work.visible(sorted(self._task.shown)).items() if _is_payload(r)}
@@ -181,7 +181,7 @@ class Follower:
         return {id: record.statement() for id, record in shown.items() if record.form is Form.BELIEF}
 
     def _seen(self) -> str:
-        """What the model had before it besides memory. An error that quotes a value did not supply it."""
+        """Return what the model had before it besides memory. An error that quotes a value did not supply it."""
         steps = tasks.this_turn(self._task.steps)
         return "\n".join(step.text for step in steps if step.role == "user" or step.outcome is Outcome.SUCCESS)
 
@@ -219,7 +219,7 @@ def _is_payload(record: Record) -> bool:
 
 
 def _shown(work: Work, recalled: Sequence[str] | None) -> set[str]:
-    """The memories in the named recalls or, if none is named, in this agent's latest one."""
+    """Return the memories in the named recalls or, if none is named, in this agent's latest one."""
     if recalled is not None:
         traces = [json.loads(row.body) for id in recalled if (row := find(work, id))]
     else:

@@ -37,7 +37,7 @@ def walk(
 
 
 def _with_roots(work: Work, rows: Iterable[Record]) -> Iterator[Record]:
-    """A long message has the status and tier of its passages, so it must come up wherever one of them does."""
+    """Yield each passage with its long message, which has the status and tier of its passages."""
     seen: set[str] = set()
     for number, record in enumerate(rows, 1):
         if record.parent:

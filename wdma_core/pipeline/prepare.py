@@ -168,7 +168,7 @@ def _embedded(access: Access, draft: Draft) -> list[str]:
 
 
 def _may_be_critical(access: Access, draft: Draft) -> bool:
-    """A less trusted source cannot claim the reserved share by sounding grave."""
+    """Tell whether a draft's source may claim the reserved share. Sounding grave is not enough."""
     policy = access.policy
     is_trusted = policy.trust.of(draft.source, draft.origin) >= policy.trust.user and draft.speech.voice is Voice.OWN
     return policy.retention.critical and is_trusted

@@ -97,7 +97,7 @@ def _verdicts(work: Work, records: list[Record]) -> list[list[Verdict]]:
 
 
 def _as_shown(group: list[Verdict], fact: provenance.Provenance) -> tuple[Verdict, str]:
-    """One verdict for a document, and its text with outdated sentences cut and any caveat in front."""
+    """Return one verdict for a document, and its text with outdated sentences cut and any caveat in front."""
     admitted = [verdict for verdict in group if verdict.decision.admits]
     if not admitted:
         return group[0], group[0].candidate.record.text

@@ -78,7 +78,7 @@ def _read(record: Record, question: Record | None, acts: Acts, *, is_from_chat: 
 
 
 def _is_surely_next(question: Record, record: Record, repeats: Sequence[datetime]) -> bool:
-    """A message that repeated an older one left no row between the two, but it did leave its time."""
+    """Tell whether nothing was said between two records. A repeat left no row, but it left its time."""
     start, end = question.said[0], record.said[0]
     between = bisect_left(repeats, start)
     is_one_chat = record.session is not None and (question.session, question.agent) == (record.session, record.agent)

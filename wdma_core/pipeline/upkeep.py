@@ -61,7 +61,7 @@ def _visit(visit: Visit) -> Iterator[Counter[str]]:
 
 
 def _visit_empty(runtime: Runtime, digest: str, problems: list[str]) -> int:
-    """An owner who was erased, or has only recalled, has traces and perhaps a retired index."""
+    """Prune the traces and drop the retired index of an owner who was erased, or has only recalled."""
     with runtime.ledger.reading(digest) as tx:
         key, due = IndexKey(tx.owner.id, tx.owner.state.index_generation), tx.owner.upkeep_due
     try:

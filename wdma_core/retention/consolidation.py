@@ -164,7 +164,7 @@ def rewrite_next(access: Access) -> int:
 
 
 def _has_days_behind(work: Work, record: Record) -> bool:
-    """Nothing can have recurred in a history that is shorter than the days that a rule needs."""
+    """Tell whether the history is as long as the days that a rule needs."""
     with work.tx.view() as view:
         first = float(view["first_at"].min(where=view["alive"], initial=record.said[0].timestamp()))
         span = float(view["at"].max(initial=record.at.timestamp())) - first
@@ -189,7 +189,7 @@ def _summary(work: Work, records: Sequence[Record]) -> bool:
 
 
 def _standing(work: Work, records: Sequence[Record]) -> list[tuple[Record, str]]:
-    """The records that may be drawn on, each with the part of its text that is current."""
+    """Return the records that may be drawn on, each with the part of its text that is current."""
     consented = [record for record in records if work.has_consent(record.session, record.category)]
     pieces = resolve.pieces_of(work, consented)
     # Run together with other sentences, a reply would seem to answer the one before it.
@@ -209,5 +209,5 @@ def _store(work: Work, form: Form, text: str, sources: Sequence[Record], **field
 
 
 def _labels(record: Record) -> tuple[str | None, ...]:
-    """What the sources of one summary or rule share, so that it reaches no reader whom they would not."""
+    """Return what the sources of one summary or rule share, so that it reaches no reader whom they would not."""
     return record.source, record.origin, record.agent, record.project, record.category

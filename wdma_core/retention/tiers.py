@@ -51,7 +51,7 @@ def heat_of(work: Work, record: Record) -> Heat:
 
 
 def _in_focus(work: Work) -> dict[str, Tier]:
-    """What was said a moment ago, and the few memories most lately said or used."""
+    """Return what was said a moment ago, and the few memories most lately said or used."""
     policy = work.policy.retention
     since = work.now - timedelta(minutes=policy.working_minutes)
     said = islice(work.tx.memories.newest_first(since=since, forms=SPOKEN), _FOCUS_READ)

@@ -72,7 +72,7 @@ def moved(work: Work, record: Record, value: float) -> Record:
 
 
 def _start(record: Record, state: RetentionState) -> tuple[datetime, RetentionState]:
-    """Saying a thing again starts its curve afresh."""
+    """Return when a record's curve began, and its state then. Saying it again starts the curve afresh."""
     if state.warmed_at is None or state.warmed_at >= record.at:
         return state.warmed_at or record.at, state
     return record.at, state.but(strength=1.0)

@@ -118,7 +118,7 @@ def _correct_previous(work: Work, record: Record) -> list[Change]:
 
 
 def _turn_back(work: Work, record: Record) -> list[Change]:
-    """Said again, a statement outdates what a model saw outdate it. The rules would miss that too."""
+    """Let a statement that was said again outdate whatever the model had seen outdate it."""
     marks = [m for m in record.revision.marks if m.learned and m.effect is Effect.SUPERSEDED and not m.undone]
     makers = work.visible(mark.by for mark in marks if mark.by)
     return [
@@ -130,7 +130,7 @@ def _turn_back(work: Work, record: Record) -> list[Change]:
 
 
 def _doubt_payload(work: Work, payload: Record) -> list[Change]:
-    """A tool's result that disagrees with a belief is disputed, and leaves the belief as it is."""
+    """Dispute a tool's result that disagrees with a belief, and leave the belief as it is."""
     doubts = [
         supersession.mirrored(mark, belief).but(effect=Effect.DISPUTED)
         for belief in candidates(work, payload, ())
@@ -163,7 +163,7 @@ def candidates(work: Work, record: Record, nearest: Iterable[int], *, widely: bo
 
 
 def _as_stored(words: set[str]) -> list[str]:
-    """A lookup word is stored as a key, unless it is one of the record's terms anyway."""
+    """Return lookup words both as terms and as keys, since a record may hold either."""
     return [*words, *map(keys.word, words)]
 
 

@@ -44,7 +44,7 @@ def disputed_by(message: str, memories: Mapping[str, str]) -> set[str]:
 
 
 def only_relays(answer: str, question: str, memories: Iterable[str]) -> bool:
-    """Whether an answer says nothing of its own, so that an objection to it must be to the memories behind it."""
+    """Tell whether an answer says nothing of its own, so that an objection must be to its memories."""
     remembered = {term for text in memories for term in terms_of(text)}
     stated = (sentence for sentence in sentences.sentences_of(answer) if not sentence.endswith("?"))
     clauses = [set(terms_of(clause)) - _CHATTER for sentence in stated for clause in _JOINTS.split(sentence)]
@@ -54,5 +54,5 @@ def only_relays(answer: str, question: str, memories: Iterable[str]) -> bool:
 
 
 def is_one_statement(text: str) -> bool:
-    """Whether "that's wrong" can only mean all of a text."""
+    """Tell whether "that's wrong" can only mean all of a text."""
     return len(sentences.sentences_of(text)) == 1

@@ -94,7 +94,7 @@ def marks(asked: Question, chance: float, policy: Policy) -> list[Mark]:
 
 
 def _questions_about(work: Work, record: Record) -> list[Question]:
-    """Each pair is seen once, from the side that arrived last, and as its writer could see it."""
+    """Return what to ask of a record and the earlier arrivals that its writer could see."""
     if not record.revision.reread or record.hold:
         return []
     vector = work.tx.memories.entries([record.seq])[record.seq].vector
@@ -140,20 +140,20 @@ def _has_claim(sentence: Sentence, unless: Cue) -> bool:
 
 
 def _tells_news(sentence: Sentence) -> bool:
-    """A bare other value may be a second one, or a slip. The model cannot know which."""
+    """Tell whether a sentence signals a change. A bare other value may be a second one, or a slip."""
     cues = SIGNALS | Cue.ENDED | Cue.NEGATED | Cue.FORMER | Cue.INSTEAD
     return any(claim.has(cues) or claim.tense in (Tense.PAST, Tense.PERFECT) for claim in sentence.claims)
 
 
 def _is_open_about(mark: Mark, pair: Question) -> bool:
-    """What the caller stated or undid is not open to doubt."""
+    """Tell whether a mark on this pair may be doubted. What the caller stated or undid may not."""
     is_open = mark.effect in WEAKER and not mark.undone and mark.relation != supersession.STATED
     is_about = _is_span_of(mark.span, pair.first, pair.old) and _is_span_of(mark.by_span, pair.second, pair.new)
     return is_open and is_about and not _is_beyond_the_model(pair)
 
 
 def _is_beyond_the_model(pair: Question) -> bool:
-    """The rules know better how many homes or cars one has, and "No, Munich" needs its context."""
+    """Tell whether the rules know better: how many homes one has, or what "No, Munich" corrects."""
     later = pair.second.claims
     if not any(claim.verb for claim in later) or any(claim.has(Cue.CORRECTS) for claim in later):
         return True

@@ -107,7 +107,7 @@ def with_marks(record: Record, added: Sequence[Mark]) -> Record:
 
 
 def _other_answer(old: Record, new: Record) -> list[Finding]:
-    """A later reply ends an earlier one if it gives the other of yes and no, or says no to that very answer."""
+    """Find that a later reply gives the other of yes and no, or says no to that very answer."""
     first, second = old.reply, new.reply
     if not (first and second and first.claim and second.claim and old.speaker == new.speaker):
         return []
@@ -121,7 +121,7 @@ def _other_answer(old: Record, new: Record) -> list[Finding]:
 
 
 def _asked_thing_changed(old: Record, reply: Reply, new: Record, reading: Reading) -> list[Finding]:
-    """The reply to "Which pharmacy?" ends with "I changed pharmacy", whatever else the question said."""
+    """Find that what was asked for has changed, as "I changed pharmacy" ends a reply to "Which one?"."""
     thing = keys_of(asked_for(reply.question))
     if not thing or _repeats(new, old.text[: reply.end], thing):
         return []
@@ -137,7 +137,7 @@ def _asked_thing_changed(old: Record, reply: Reply, new: Record, reading: Readin
 
 
 def _answered_anew(old: Record, reply: Reply, new: Record, reading: Reading) -> list[Finding]:
-    """A sentence that has every word of a question, says "now" and leaves the reply out puts that reply in doubt."""
+    """Find a sentence that has every word of a question, says "now" and leaves the old reply out."""
     asked = set(terms_of(reply.question[slice(*sentence_spans(reply.question)[-1])]))
     if len(asked) < _FEWEST_ASKED or _repeats(new, old.text[: reply.end], asked):
         return []
@@ -150,7 +150,7 @@ def _answered_anew(old: Record, reply: Reply, new: Record, reading: Reading) -> 
 
 
 def _repeats(record: Record, answer: str, asked: Iterable[str]) -> bool:
-    """Whether a record has a word of an answer, other than its question's."""
+    """Tell whether a record has a word of an answer, other than its question's."""
     return not set(terms_of(answer)).difference(asked).isdisjoint(terms_of(record.text))
 
 
@@ -161,7 +161,7 @@ def _effect(old: Record, new: Record, finding: Finding, policy: Policy) -> Effec
 
 
 def _tells_of_long_before(old: Record, new: Record, finding: Finding) -> bool:
-    """Whether a change is dated years before the old statement was made, and so may be mere history."""
+    """Tell whether a change is dated years before the old statement was made, and so may be mere history."""
     periods = mentioned_periods(new.sentence(finding.new), new.said[0])
     is_long_before = bool(periods) and max(period.end for period in periods) < old.said[0] - _LONG_BEFORE
     return is_long_before and not mentioned_periods(old.sentence(finding.old), old.said[0])
@@ -172,5 +172,5 @@ def _trust(record: Record, policy: Policy) -> float:
 
 
 def _part(record: Record, span: Span | None) -> Span | None:
-    """A span that leaves out nothing but space stands for the whole."""
+    """Return a span, or None for the whole if it leaves out nothing but space."""
     return None if span is None or record.text[span[0] : span[1]] == record.text.strip() else span

@@ -88,7 +88,7 @@ def occurrences(text: str, value: Any) -> Iterator[tuple[int, int]]:
 
 
 def holds(text: str, value: Any) -> bool:
-    """Whether a value stands whole in a text."""
+    """Tell whether a value stands whole in a text."""
     return next(occurrences(text, value), None) is not None
 
 

@@ -99,14 +99,14 @@ def _shift(day: datetime, unit: str, count: int) -> datetime:
 
 
 def _whole(unit: str, day: datetime) -> _Stretch:
-    """The calendar day, week, month or year in which `day` lies."""
+    """Return the calendar day, week, month or year in which `day` lies."""
     starts = {"week": day - timedelta(days=day.weekday()), "month": day.replace(day=1)}
     start = day.replace(month=1, day=1) if unit == "year" else starts.get(unit, day)
     return start, _shift(start, unit, 1)
 
 
 def _direction(match: re.Match[str]) -> int:
-    """1 if the words around a match look ahead, -1 if they look back, and 0 if they do neither."""
+    """Return 1 if the words around a match look ahead, -1 if they look back, and otherwise 0."""
     before = match.string[max(0, match.start() - _CONTEXT_CHARACTERS) : match.start()]
     after = match.string[match.end() : match.end() + _CONTEXT_CHARACTERS]
     for words in (re.split(r"[.!?] ", before)[-1], re.split(r"[.!?]", after)[0]):

@@ -48,7 +48,7 @@ def is_filler(text: str) -> bool:
 
 
 def _is_telling_symbol(char: str) -> bool:
-    """A flag, a currency sign or a thumb down can be a whole answer."""
+    """Tell whether a symbol can be a whole answer, as a flag, a currency sign or a thumb down can."""
     return unicodedata.category(char).startswith("S") and char not in _NODS
 
 

@@ -54,7 +54,7 @@ def _of_beliefs(work: Work) -> Iterator[TrainingRecord]:
 
 
 def _corrections(work: Work, new: Record) -> Iterator[corrections.Correction]:
-    """Of a chain of values, each is paired with the one just before it."""
+    """Yield a statement with the one just before it in its chain of values."""
     olds = sorted(work.visible(new.revision.replaced).values(), key=lambda old: (old.at, old.arrival))
     for old in olds[-1:]:
         for mark in [

@@ -61,7 +61,7 @@ def as_chat(steps: Sequence[Step], wrong: Step | None = None) -> list[dict[str, 
 
 
 def _pair(recovery: Recovery) -> dict[str, Any]:
-    """The prompt holds all that the right call drew on, without the attempts before it."""
+    """Return the wrong and the right call, after a prompt that leaves out the attempts in between."""
     tool = recovery.failed.tool
     known = [step for step in recovery.between if step.tool != tool and not recovery.by_user]
     number = recovery.worked_at

@@ -129,7 +129,7 @@ def _met(work: Work, before: Record | None, after: Record) -> Iterator[tuple[Tri
 
 
 def _earliest_cooling(work: Work, record: Record, level: float) -> datetime | None:
-    """A time no later than the crossing, found by supposing that the conversation never pauses."""
+    """Return a time no later than the crossing, found by supposing that the conversation never pauses."""
     if warmth.heat_of(work, record) < level:
         return None
     waits = [_SOONEST_LOOK * 2**n for n in range(_DOUBLINGS)]

@@ -63,7 +63,7 @@ def moved_here(work: Work, document: RawDocument) -> RawDocument:
 
 
 def _let_go(work: Work, old: Value | None) -> None:
-    """Two keys with the same text share a memory, which stays while either needs it."""
+    """Destroy an old value's memory, unless another key with the same text still needs it."""
     record = work.tx.memories.get(old.memory_id) if old and old.memory_id else None
     if record and record.origin == ORIGIN and not work.tx.documents.derived_from(VALUES, [record.id]):
         deletion.destroy(work, [record], "forget")
