@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests import servers
+from tests import servers, slow_calls
 from tests.helpers import Clock
 from wdma_core import MemoryStore, Policy
 from wdma_core.models import network
@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 if os.environ.get("PYTEST_XDIST_WORKER"):
     network._cores = lambda: 1  # the other workers have the other cores
 
+slow_calls.watch()
 _numbers = itertools.count()
 QUIET = Policy(upkeep={"background": False})
 
@@ -29,6 +30,13 @@ def pytest_generate_tests(metafunc):
     has = metafunc.definition.get_closest_marker
     if has("both_databases") and not has("sqlite_only") and "database" in metafunc.fixturenames:
         metafunc.parametrize("database", ["sqlite", "postgresql"])
+
+
+@pytest.fixture(autouse=True)
+def nothing_slow_in_a_transaction():
+    yield
+    found, slow_calls.found[:] = slow_calls.found[:], []
+    assert not found, f"A slow call was made in a transaction:\n{found[0]}"
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from wdma_adapters.messages import Message, as_text
 from wdma_adapters.outage import tolerating
 from wdma_adapters.prompting import chained
 from wdma_adapters.trimming import message_tokens
-from wdma_core import Chat
+from wdma_core import Chat, Memory
 
 DEFAULT_TOKEN_LIMIT = 30_000
 
@@ -45,6 +45,7 @@ class History:
         self._unread: list[Message] = []
         self._unsaved: list[Message] = []
         self._must_replace = False
+        self._through: Memory | None = None
         self._lock = threading.RLock()
 
     def read(self) -> list[Message]:
@@ -58,13 +59,16 @@ class History:
                 self._mark, self._unread = update.mark, []
             return [*self._read, *self._unread, *self._unsaved]
 
-    def append(self, messages: Iterable[Message], first_id: str | None = None) -> list[Message]:
-        """Add messages, and return them as `read` will."""
+    def append(
+        self, messages: Iterable[Message], first_id: str | None = None, through: Memory | None = None
+    ) -> list[Message]:
+        """Add messages, and return them as `read` will. A deletion since `through` began may keep some out."""
         with self._lock:
             last = [] if self._must_replace and not self._unsaved else self.read()[-1:]
             entries = linked(({**m, "id": uuid4().hex} for m in messages), last[0] if last else None, self._count)
             if entries and first_id:
                 entries[0]["id"] = first_id
+            self._through = (self._through if self._unsaved else None) or through
             self._unsaved += entries
             try:
                 with tolerating(self._binding.on_outage, "chat history"):
@@ -81,17 +85,28 @@ class History:
             self._mark, self._must_replace = "", True
             return self.append(messages)
 
-    def _chat(self) -> Chat:
-        return open_memory(self._binding, self._user).chat(self._session)
+    def begin(self) -> Memory | None:
+        """Return the handle for a turn that begins now, unless the store is down."""
+        with tolerating(self._binding.on_outage, "turn's start"):
+            return open_memory(self._binding, self._user, self._session).begin()
+        return None
+
+    def drop_text(self) -> None:
+        """Let go of what was read. Secrets come back redacted from here on."""
+        with self._lock:
+            self._read, self._unread, self._unredacted, self._mark = [], [], {}, ""
+
+    def _chat(self, through: Memory | None = None) -> Chat:
+        return (through or open_memory(self._binding, self._user, self._session)).chat(self._session)
 
     def _save(self) -> None:
         if not (self._unsaved or self._must_replace):
             return
-        write = self._chat().replace if self._must_replace else self._chat().append
-        for stored, live in zip(write(self._unsaved), self._unsaved, strict=True):
-            if stored != live:
-                self._unredacted[live["id"]] = (stored, live)
-        self._unread, self._unsaved, self._must_replace = self._unread + self._unsaved, [], False
+        chat, live = self._chat(self._through), {message["id"]: message for message in self._unsaved}
+        saved = (chat.replace if self._must_replace else chat.append)(self._unsaved)
+        self._unredacted |= {each["id"]: (each, live[each["id"]]) for each in saved if each != live[each["id"]]}
+        self._unread += [live[each["id"]] for each in saved]
+        self._unsaved, self._must_replace, self._through = [], False, None
 
     def _restored(self, message: Message) -> Message:
         if "tokens" not in message:  # written through `memory.chat`, not by an adapter

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import TypeAlias
 from weakref import WeakValueDictionary
 
+from wdma_adapters.recent import drop_text_of
 from wdma_core import InvalidInputError, MemoryStore
 
 StoreLike: TypeAlias = MemoryStore | str | os.PathLike[str]
 
 _by_location: WeakValueDictionary[str, MemoryStore] = WeakValueDictionary()
 _kept_open: list[MemoryStore] = []
-_opening = threading.Lock()
+_opening: dict[str, threading.Lock] = {}
 
 
 def checked_store(store: object) -> MemoryStore | str:
@@ -20,6 +21,7 @@ def checked_store(store: object) -> MemoryStore | str:
     if isinstance(store, MemoryStore):
         # An adapter restored from JSON has only the location, and needs this store's embedder and password.
         _by_location[store.location] = store
+        store.on_deletion(drop_text_of)
         return store
     location = os.fspath(store) if isinstance(store, os.PathLike) else store
     if not isinstance(location, str) or not location.strip():
@@ -34,10 +36,11 @@ def open_store(store: StoreLike) -> MemoryStore:
     location = str(checked_store(store))
     if opened := _already_open(location):
         return opened
-    with _opening:
+    with _opening.setdefault(location, threading.Lock()):
         if opened := _already_open(location):
             return opened
         opened = MemoryStore.open(location)
+        opened.on_deletion(drop_text_of)
         _kept_open.append(opened)
         _by_location[location] = _by_location[opened.location] = opened
         return opened

@@ -47,12 +47,24 @@ class Turn:
         self._question_ids: list[str] = []
         self._trace_ids: list[str] = []
         self._context: str | None = None
+        self.memory: Memory | None = None
+        """The handle from when the turn began, so that it cannot undo a deletion. None while the store is down."""
         self._lock = threading.Lock()
 
     @property
     def shown(self) -> str:
         """The text that was recalled for it, if any has been."""
         return self._context or ""
+
+    def start(self) -> "Turn":
+        """Note that the turn has begun, before anything is read for it."""
+        with tolerating(self._binding.on_outage, "turn's start"):
+            self._memory()
+        return self
+
+    def drop_text(self) -> None:
+        """Let go of what was recalled."""
+        self._context = None
 
     def follows(self, earlier: Iterable[Message], question: Message | None = None) -> None:
         """Say what came before the user's message and may be new to memory. It ends with what that may answer."""
@@ -66,10 +78,10 @@ class Turn:
 
     def context(self, replay: Replay, names: Sequence[str], sent: Sequence[Line], room: int | None = None) -> str:
         """Return the text to show beside the user's message after the lines `sent`, in at most `room` tokens."""
-        if self._context is None:
+        if (context := self._context) is None:
             budget = self._binding.budget if room is None else min(room, self._binding.budget)
-            self._context = self._recall(replay, names, sent, budget)
-        return self._context
+            context = self._context = self._recall(replay, names, sent, budget)
+        return context
 
     def resumed(self, replay: Replay, names: Sequence[str]) -> str:
         """Return the text that the model has seen already in this turn, unless some of it was forgotten since."""
@@ -91,7 +103,8 @@ class Turn:
             self._store("skip", self._trace_ids)
 
     def _memory(self) -> Memory:
-        return open_memory(self._binding, self._user, self._session, self._timezone)
+        self.memory = self.memory or open_memory(self._binding, self._user, self._session, self._timezone).begin()
+        return self.memory
 
     def _recall(self, replay: Replay, names: Sequence[str], sent: Sequence[Line], budget: int) -> str:
         if not self.question.strip() or budget < _SMALLEST_BUDGET:
@@ -155,11 +168,13 @@ class Turn:
                 _forget_the_asking(memory, receipts[0], receipts[1:][-1:])
 
 
-def learn_earlier(binding: Binding, user: str, session: str | None, messages: Iterable[Message]) -> list[Receipt]:
+def learn_earlier(
+    binding: Binding, user: str, session: str | None, messages: Iterable[Message], through: Memory | None = None
+) -> list[Receipt]:
     """Learn from history that the caller brought along, unless memory has heard it before. Blocks."""
     if history := replayed(messages):
         with tolerating(binding.on_outage, "write"):
-            return open_memory(binding, user, session).remember_messages(history, session=session)
+            return (through or open_memory(binding, user, session)).remember_messages(history, session=session)
     return []
 
 

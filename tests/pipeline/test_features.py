@@ -17,6 +17,10 @@ from wdma_core.storage.documents import Collection
 from wdma_core.storage.owners import OwnerState
 
 OUTLIVES_ERASURE = {
+    "document_edits",
+    "forgot_at",
+    "erased_at",
+    "latest",
     *("consents", "message_keys"),
     *("traces", "head", "pruned", "anchor"),
     *("next_seq", "revision", "removals", "index_generation", "chat_edits"),

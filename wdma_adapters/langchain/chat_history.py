@@ -10,7 +10,7 @@ from langchain_core.runnables.config import ensure_config
 from wdma_adapters.history import History
 from wdma_adapters.langchain.convert import from_history, to_history
 from wdma_adapters.messages import Message, is_typed, last_answer
-from wdma_core import Receipt
+from wdma_core import Memory, Receipt
 
 _STORED = "Stored."
 
@@ -18,15 +18,17 @@ _STORED = "Stored."
 class StoredChatHistory(BaseChatMessageHistory):
     """A chat kept in the store. Adding to it makes long-term memories only under `RunnableWithMessageHistory`."""
 
-    def __init__(self, history: History, learn: Callable[[list[Message]], list[Receipt]]) -> None:
+    def __init__(self, history: History, learn: Callable[[list[Message], Memory | None], list[Receipt]]) -> None:
         self.history = history
         self._learn = learn
         self._is_live = False
+        self._turn: Memory | None = None
 
     @property
     def messages(self) -> list[BaseMessage]:
         """Every message of the chat, untrimmed."""
         self._is_live |= ensure_config().get("configurable", {}).get("message_history") is self
+        self._turn = (self._turn or self.history.begin()) if self._is_live else None
         return from_history(self.history.read())
 
     @messages.setter
@@ -36,8 +38,9 @@ class StoredChatHistory(BaseChatMessageHistory):
     def add_messages(self, messages: Sequence[BaseMessage]) -> None:
         """Append to the chat."""
         earlier = last_answer(self.history.read()) if self._is_live else []
-        entries = self.history.append(to_history(messages))
-        receipts = self._learn([*earlier, *entries])[len(earlier) :] if self._is_live else []
+        turn, self._turn = self._turn, None
+        entries = self.history.append(to_history(messages), through=turn)
+        receipts = self._learn([*earlier, *entries], turn)[len(earlier) :] if self._is_live else []
         if any(
             receipt.reason == _STORED for receipt, entry in zip(receipts[:1], entries, strict=False) if is_typed(entry)
         ):

@@ -37,6 +37,11 @@ class ExecutorRun(BaseCallbackHandler):
         self._root: UUID | None = None
         self._started: dict[UUID, tuple[str, Any]] = {}
 
+    def drop_text(self) -> None:
+        """Let go of what was recalled. The chain has its own copy by now, or is about to take it."""
+        self.turn.drop_text()
+        self.loaded = None if self._root else self.loaded
+
     def attach(self) -> None:
         """Join the callbacks of the next chain that starts in this context."""
         _next_run().set(self)

@@ -1,6 +1,6 @@
 """Follow a chat whose messages somebody else keeps: a graph's state, or the input of a model."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
@@ -10,7 +10,7 @@ from wdma_adapters.langchain.convert import lines_of, text_of, to_neutral, with_
 from wdma_adapters.langchain.identity import current_timezone, current_user, is_inside_a_tool
 from wdma_adapters.messages import Message, ToolStatus, as_text
 from wdma_adapters.prompting import Line, Replay
-from wdma_adapters.recent import Recent
+from wdma_adapters.recent import Key, Recent
 from wdma_adapters.turn import Turn
 
 
@@ -62,7 +62,7 @@ class Follower:
         is_first_call = not any(isinstance(message, AIMessage) for message in state[position:])
         if is_first_call:  # a caller may send the same message object again, and that is a new turn
             self._turns.pop(_key(run, state[position]))
-        turn = self._turn(run, state, position)
+        turn = self._turn(run, state, position).start()
         turn.tools = tools
         if (carrier := _question_position(sent)) is None:  # other middleware has summarised the question away
             sent = sent if sent and isinstance(sent[0], HumanMessage) else [HumanMessage("", id=turn.key), *sent]
@@ -148,7 +148,7 @@ def _own_context(turn: Turn, replay: Replay, lines: Sequence[Line], carrier: int
     )
 
 
-def _key(run: Run, question: BaseMessage) -> Hashable:
+def _key(run: Run, question: BaseMessage) -> Key:
     return run.user, run.thread, question.id, text_of(question)
 
 

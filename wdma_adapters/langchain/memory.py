@@ -101,9 +101,9 @@ class WdmaMemory(Binding, BaseMemory):
         question = _as_message(pick(self._own(inputs), self.input_key, USUAL_INPUTS, "input_key"), HumanMessage)
         answer = _as_message(pick(outputs, self.output_key, _USUAL_OUTPUTS, "output_key"), AIMessage)
         run = self._runs.pop((user, text_of(question)))
-        turn = run.turn if run else self._turn(user, question, inputs, self._chat(user))
+        turn = run.turn if run else self._begin(user, question, inputs)[0]
         if (foreign := self._foreign_chat()) is None:
-            self._history(user).append(to_history([question, answer]), first_id=turn.key)
+            self._history(user).append(to_history([question, answer]), first_id=turn.key, through=turn.memory)
         else:
             foreign.add_messages([question, answer])
         reply = {"id": f"{turn.key}:answer", "role": "assistant", "content": text_of(answer)}
@@ -118,9 +118,8 @@ class WdmaMemory(Binding, BaseMemory):
 
     def _load(self, inputs: Mapping[str, Any]) -> ExecutorRun:
         user, own = current_user(self.user, inputs), self._own(inputs)
-        chat = self._chat(user)
         asked = pick(own, self.input_key, USUAL_INPUTS, "input_key") if own else ""
-        turn = self._turn(user, _as_message(asked, HumanMessage), inputs, chat)
+        turn, chat = self._begin(user, _as_message(asked, HumanMessage), inputs)
         replay = Replay(self, user, self.session, opening(chat, turn.question))
         window, room = Window(chat, replay, self._count, self.max_token_limit), self.max_token_limit // 2
         names = names_after(chat, turn.key, turn.question)
@@ -128,10 +127,10 @@ class WdmaMemory(Binding, BaseMemory):
         loaded = self._rendered(window.fitted(context), context)
         return self._runs.put((user, turn.question), ExecutorRun(turn, loaded))
 
-    def _turn(self, user: str, question: BaseMessage, inputs: Mapping[str, Any], chat: list[Message]) -> Turn:
-        turn = Turn(self, user, self.session, to_neutral(question), current_timezone(inputs))
-        turn.follows(last_answer(chat))
-        return turn
+    def _begin(self, user: str, question: BaseMessage, inputs: Mapping[str, Any]) -> tuple[Turn, list[Message]]:
+        turn = Turn(self, user, self.session, to_neutral(question), current_timezone(inputs)).start()
+        turn.follows(last_answer(chat := self._chat(user)))
+        return turn, chat
 
     def _own(self, inputs: Mapping[str, Any] | None) -> dict[str, Any]:
         """The chain merges our variable into the inputs it saves, and recalled text must never be stored again."""

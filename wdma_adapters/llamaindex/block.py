@@ -51,6 +51,10 @@ class _Progress:
     sent: dict[int, str] | None = None
     """The contexts of that read, by position."""
 
+    def drop_text(self) -> None:
+        if self.answered:
+            self.running = self.replay = self.sent = None
+
 
 class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
     """Recalls for the latest user message. It learns on every read, as `Memory` writes to a block only on overflow.

@@ -22,7 +22,7 @@ from wdma_adapters.stores import StoreLike
 from wdma_adapters.trimming import trim
 from wdma_adapters.turn import Turn, learn_earlier
 from wdma_adapters.window import Sent, Window, line_of, names_after, names_in, opening
-from wdma_core import InvalidInputError
+from wdma_core import InvalidInputError, Memory
 
 # As much of the model's window as the stock buffer takes.
 _SHARE_OF_WINDOW = 0.75
@@ -47,6 +47,19 @@ class _Progress:
     """Of the latest read, which the model's next messages follow."""
     sent: list[Sent] | None = None
     """What the running turn's model was given."""
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.replies) and is_answer(self.replies[-1])
+
+    @property
+    def open_turn(self) -> Memory | None:
+        return self.running.turn.memory if self.running and not self.is_answered else None
+
+    def drop_text(self) -> None:
+        self.history.drop_text()
+        if self.is_answered:
+            self.running, self.replies, self.replay = None, [], self.replay if self.announced else None
 
 
 class WdmaMemory(Binding, BaseMemory):
@@ -164,7 +177,7 @@ class WdmaMemory(Binding, BaseMemory):
             if is_typed(run[0]):
                 self._put_question(run[0], results)
                 continue
-            entries = progress.history.append(run)
+            entries = progress.history.append(run, through=progress.open_turn)
             if progress.replay:
                 progress.replay.seal(map(line_of, entries))
             chat = progress.history.read()
@@ -181,7 +194,7 @@ class WdmaMemory(Binding, BaseMemory):
         turn, progress.announced = progress.announced, None
         turn = turn if turn and turn.question == question["content"] else None
         earlier = last_answer(progress.history.read())
-        [entry] = progress.history.append([question], first_id=turn.key if turn else None)
+        [entry] = progress.history.append([question], turn.key if turn else None, turn.memory if turn else None)
         if turn and progress.replay:
             progress.replay.seal([line_of(entry)], turn.shown)
         progress.running, progress.replies, progress.sent = (
@@ -220,7 +233,7 @@ class WdmaMemory(Binding, BaseMemory):
         replay = progress.replay = Replay(self, self.user, self.session, opening(chat, asked or ""))
         window = Window(chat, replay, self._count, room)
         if position is None or not is_running:
-            turn = progress.announced = Turn(self, self.user, self.session, {"content": asked})
+            turn = progress.announced = Turn(self, self.user, self.session, {"content": asked}).start()
             names = names_after(chat, turn.key, turn.question)
             context = turn.context(replay, names, window.lines(min(room // 2, self.budget)), room // 2)
             return [*as_sent(window.fitted(context), apart=True), *exchange(context)]

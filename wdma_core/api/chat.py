@@ -8,7 +8,7 @@ from wdma_core.chats import shown
 from wdma_core.chats.history import append, clear, since
 from wdma_core.chats.logs import Note
 from wdma_core.kernel import checks, safety
-from wdma_core.kernel.work import Access, reading, writing
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.pipeline import recall
 from wdma_core.records.results import ChatUpdate, Context, Shown
 
@@ -80,17 +80,18 @@ class Chat(Handle):
 
     def note(self, names: Sequence[str]) -> None:
         """Keep names, with no text, among those that `shown` returns."""
-        with writing(self._access) as work:
-            shown.keep(work, self._session, Note(names=tuple(checks.ids(names, "names"))))
+        write(self._access, shown.keep, self._session, Note(names=tuple(checks.ids(names, "names"))))
 
     def _write(self, messages: Iterable[Mapping[str, Any]], *, from_start: bool) -> list[dict[str, Any]]:
         checked = [checks.json_object(message, "A chat message") for message in checks.batch(messages, "messages")]
         stored = [safety.storable_json(message, self._access.policy) for message in checked]
-        with writing(self._access) as work:
+
+        def step(work: Work) -> list[dict[str, Any]]:
             if from_start:
                 clear(work, self._session)
-            append(work, self._session, stored)
-        return stored
+            return append(work, self._session, stored)
+
+        return write(self._access, step)
 
     amessages = twin(messages)
     asince = twin(since)

@@ -10,7 +10,7 @@ from wdma_core.corpus.versions import Chunk
 from wdma_core.errors import InvalidInputError
 from wdma_core.kernel import checks, traces
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import reading, writing
+from wdma_core.kernel.work import reading, write
 from wdma_core.pipeline import screen
 from wdma_core.records.audit import Trace
 from wdma_core.records.enums import Feedback
@@ -51,13 +51,11 @@ class Corpus(Handle):
 
     def feedback(self, text: str, event: str) -> None:
         """Report that the document with this text was `used`, `confirmed`, `corrected` or `failed`."""
-        with writing(self._access) as work:
-            opinions.note(work, checks.text(text), checks.choice(event, Feedback, "event"))
+        write(self._access, opinions.note, checks.text(text), checks.choice(event, Feedback, "event"))
 
     def release(self, text: str) -> None:
         """Let the document with this text through, whatever quarantine or feedback said of it."""
-        with writing(self._access) as work:
-            opinions.note(work, checks.text(text), None)
+        write(self._access, opinions.note, checks.text(text), None)
 
     def explain(self, trace_id: str) -> Trace:
         """Return one recorded decision. Printing it explains it in plain words."""

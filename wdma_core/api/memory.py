@@ -13,7 +13,7 @@ from wdma_core.influence.search import Limits
 from wdma_core.kernel import checks, neighbours, resolve, traces
 from wdma_core.kernel.drafts import draft_of, draft_of_row
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import reading, writing
+from wdma_core.kernel.work import reading, write
 from wdma_core.lessons import learning, playbooks, pooling
 from wdma_core.pipeline import correct, erase, follow, listing, recall
 from wdma_core.pipeline.export import exported, load
@@ -31,7 +31,7 @@ from wdma_core.records.retention import Expectation, Heat, Tier
 from wdma_core.records.training import TrainingRecord, TrainingTier
 from wdma_core.records.triggers import Action, Condition, Firing, Trigger
 from wdma_core.retention import habits, review, tiers
-from wdma_core.revision import history, judging, marking
+from wdma_core.revision import history, judging
 from wdma_core.training import collection
 from wdma_core.triggers import conditions, schedule
 from wdma_core.triggers import stored as stored_triggers
@@ -112,6 +112,15 @@ class Memory(Handle):
         traces = None if recalled is None else checks.ids(recalled, "recalled")
         return follow.remember_messages(self._access, checks.batch(messages, "messages"), session, traces)
 
+    def begin(self) -> "Memory":
+        """Return a handle for one piece of work, such as a turn, which no later deletion can be undone by.
+
+        After an `erase`, nothing more is stored through it. After a `forget`, nothing that the assistant or a tool
+        says is, since that may repeat what was forgotten. A single call is guarded like this by itself.
+        """
+        with reading(self._access) as work:
+            return Memory(self._access._replace(began=work.state.revision))
+
     def chat(self, session: str) -> Chat:
         """Return the chat history of one session."""
         return Chat(self._access, checks.owner_name(session, "session"))
@@ -184,9 +193,9 @@ class Memory(Handle):
     def update(self, id: str, *, metadata: Mapping[str, Any] | None = None, pinned: bool | None = None) -> StoredMemory:
         """Merge keys into a memory's metadata, or pin it, which puts it in every context. Its owner cannot change."""
         changes = None if metadata is None else checks.metadata(metadata)
-        with writing(self._access) as work:
-            correct.update(work, id, changes, None if pinned is None else checks.flag(pinned, "pinned"))
-            return resolve.presented(*resolve.piece_named(work, id))
+        return write(
+            self._access, correct.update, id, changes, None if pinned is None else checks.flag(pinned, "pinned")
+        )
 
     def feedback(self, id: str, event: str, text: str | None = None) -> StoredMemory:
         """Report that a memory was `used`, `confirmed`, `corrected` or `failed`, and return it as it now stands.
@@ -198,25 +207,19 @@ class Memory(Handle):
             if happened is not Feedback.CORRECTED:
                 raise InvalidInputError(f"Only 'corrected' takes a replacement text, and '{happened}' does not.")
             return correct.replace_with(self._access, id, text)
-        with writing(self._access) as work:
-            correct.give_feedback(work, id, happened)
-            return resolve.presented(*resolve.piece_named(work, id))
+        return write(self._access, correct.give_feedback, id, happened)
 
     def restore(self, id: str) -> StoredMemory:
         """Undo whatever superseded or disputed a memory."""
-        with writing(self._access) as work:
-            marking.restore(work, id)
-            return resolve.presented(*resolve.piece_named(work, work.get(id).id))
+        return write(self._access, correct.restore, id)
 
     def revoke(self, id: str | None = None, *, origin: str | None = None) -> int:
         """Keep one memory, or everything from one origin, out of prompts without deleting it. Return how many."""
-        with writing(self._access) as work:
-            return correct.revoke(work, id, checks.label(origin, "origin"))
+        return write(self._access, correct.revoke, id, checks.label(origin, "origin"))
 
     def release(self, id: str) -> StoredMemory:
         """Let a quarantined or revoked memory back in, with its source's trust."""
-        with writing(self._access) as work:
-            correct.release(work, id)
+        write(self._access, correct.release, id)
         judging.judge_waiting(self._access)
         with reading(self._access) as work:
             return resolve.presented(*resolve.piece_named(work, work.get(id).id))
@@ -230,8 +233,7 @@ class Memory(Handle):
         """
         labels = checks.label(session, "session"), checks.label(category, "category")
         answer = Consent(granted=checks.flag(granted, "granted"), session=labels[0], category=labels[1])
-        with writing(self._access) as work:
-            correct.consent(work, answer)
+        write(self._access, correct.consent, answer)
 
     def consents(self) -> list[Consent]:
         """Return the user's answers."""
@@ -320,8 +322,8 @@ class Memory(Handle):
         Return False if the session has no task.
         """
         session = checks.label(session, "session") or self._access.scope.session
-        with writing(self._access) as work:
-            return Follower(work, session).report(succeeded=checks.flag(succeeded, "succeeded"))
+        succeeded = checks.flag(succeeded, "succeeded")
+        return write(self._access, lambda work: Follower(work, session).report(succeeded=succeeded))
 
     def calibration(self) -> CalibrationReport:
         """Return how well confidence has matched outcomes. Printing it draws the reliability diagram."""
@@ -390,8 +392,7 @@ class Memory(Handle):
         settings |= {"before": before, "every": every, "repeat": repeat, "source": source, "actions": actions}
         settings |= {"id": "", "when": checks.choice(when, Condition, "when"), "at": first, "created_at": now}
         trigger = conditions.parsed(settings | {"author": scope.agent, "project": scope.project}, self._access.policy)
-        with writing(self._access) as work:
-            return schedule.add(work, trigger)
+        return write(self._access, schedule.add, trigger)
 
     def triggers(self) -> list[Trigger]:
         """Return the triggers that are waiting, oldest first."""
@@ -400,8 +401,7 @@ class Memory(Handle):
 
     def remove_trigger(self, id: str) -> None:
         """Delete a trigger, or raise `NotFoundError`."""
-        with writing(self._access) as work:
-            stored_triggers.remove_named(work, checks.label(id, "id") or "")
+        write(self._access, stored_triggers.remove_named, checks.label(id, "id") or "")
 
     def firings(self, *, limit: int = 100) -> list[Firing]:
         """Return the latest firings that this handle may see, newest first, each with any error."""
@@ -443,6 +443,7 @@ class Memory(Handle):
     aremember = twin(remember)
     aremember_many = twin(remember_many)
     aremember_messages = twin(remember_messages)
+    abegin = twin(begin)
     arecall = twin(recall)
     apreview = twin(preview)
     aprofile = twin(profile)

@@ -63,18 +63,19 @@ class MemoryStore:
 
         `policy` may be the path of a TOML file. `embedder` and `llm` may come from either framework, and `chroma` is
         a client or a server's URL. `verifier` scores experiences, and `classifier` says how a tool call ended.
-        Those two run while other writers wait, so keep them quick.
         """
         for name, value in (("clock", clock), ("verifier", verifier), ("classifier", classifier)):
             if value is not None and not callable(value):
                 raise InvalidInputError(f"{name}= must be a function, not {type(value).__name__}.")
-        settings, model = _checked_policy(policy) or Policy(), as_embedder(embedder)
-        advisor = None if llm is None else Llm(llm, settings.revision.llm_calls_per_hour)
-        ledger = Ledger(locate(location), create=create)
+        settings = _checked_policy(policy) or Policy()
+        timeouts = settings.timeouts
+        model = as_embedder(embedder, timeouts.embedder)
+        advisor = None if llm is None else Llm(llm, settings.revision.llm_calls_per_hour, timeouts.llm)
+        ledger = Ledger(locate(location), timeouts, create=create)
         try:
             runtime = Runtime(
                 ledger=ledger,
-                index=open_index(ledger, chroma),
+                index=open_index(ledger, chroma, timeouts.index),
                 embedder=model,
                 identity=checked_identity(ledger, model),
                 features=FEATURES,
@@ -98,9 +99,16 @@ class MemoryStore:
         return await asyncio.to_thread(cls.open, location, **options)
 
     @staticmethod
-    def reindex(location: Location, *, embedder: Any = None, progress: Callable[[int], object] | None = None) -> int:
+    def reindex(
+        location: Location,
+        *,
+        embedder: Any = None,
+        progress: Callable[[int], object] | None = None,
+        policy: Policy | Location | None = None,
+    ) -> int:
         """Embed a store that nobody has open afresh, and return how many texts that took. It resumes if run again."""
-        model, ledger = as_embedder(embedder), Ledger(locate(location), create=False)
+        timeouts = (_checked_policy(policy) or Policy()).timeouts
+        model, ledger = as_embedder(embedder, timeouts.embedder), Ledger(locate(location), timeouts, create=False)
         try:
             return reindex.reindex(ledger, model, progress or (lambda _: None))
         finally:
@@ -167,6 +175,16 @@ class MemoryStore:
         if not callable(handler) or asyncio.iscoroutinefunction(handler):
             raise InvalidInputError("A handler must be a plain function that takes a Firing.")
         self._runtime.handlers[checks.owner_name(name, "name")] = handler
+
+    def on_deletion(self, listener: Callable[[str], object]) -> None:
+        """Have a function called with the user's id after each `forget` or `erase` through this store object.
+
+        It is the place to empty caches of your own. Adding the same function again changes nothing.
+        """
+        if not callable(listener) or asyncio.iscoroutinefunction(listener):
+            raise InvalidInputError("A listener must be a plain function that takes a user's id.")
+        if listener not in self._runtime.deletion_listeners:
+            self._runtime.deletion_listeners.append(listener)
 
     def count_tokens(self, text: str) -> int:
         """Count tokens as budgets are counted."""

@@ -10,11 +10,11 @@ from wdma_core.conversation.replays import Written
 from wdma_core.errors import InvalidInputError
 from wdma_core.kernel import checks, drafts
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.kernel.work import Access, Work, reading, writing
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.pipeline.remember import remember
 from wdma_core.records.results import Value
 from wdma_core.records.scope import Owner, Scope
-from wdma_core.values.stored import ORIGIN, delete, get, put, under
+from wdma_core.values.stored import ORIGIN, delete, delete_if_unchanged, get, put, under
 
 
 class Values:
@@ -67,8 +67,7 @@ class Values:
 
     def delete(self, user: str, namespace: Sequence[str], key: str) -> None:
         """Delete a value and its memory, whether or not they exist."""
-        with writing(self._access(user)) as work:
-            delete(work, _labels(namespace), checks.text(key, "key"))
+        write(self._access(user), delete, _labels(namespace), checks.text(key, "key"))
 
     def under(self, prefix: Sequence[str]) -> list[Value]:
         """Return the values of all users whose namespace starts with exactly these labels, oldest first."""
@@ -78,9 +77,7 @@ class Values:
         """Delete the values of all users whose `ttl` has passed, and return how many."""
         due = [value for value in self.under(()) if value.expires and value.expires <= self._runtime.now()]
         for value in due:
-            with writing(self._access(value.user)) as work:
-                if get(work, value.namespace, value.key) == value:  # and not written again since
-                    delete(work, value.namespace, value.key)
+            write(self._access(value.user), delete_if_unchanged, value)
         return len(due)
 
     def _access(self, user: str) -> Access:

@@ -1,7 +1,7 @@
 """The short-term chats that memory objects keep in place of a framework's buffer."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from datetime import timedelta
 from functools import partial
 from itertools import pairwise, starmap
@@ -10,17 +10,20 @@ from typing import Any
 from cachetools import LRUCache
 
 from wdma_core.chats.logs import ChatLogs
+from wdma_core.kernel import overtaking
+from wdma_core.kernel.feature import Edit
 from wdma_core.kernel.work import Work
 from wdma_core.records.base import Frozen
 from wdma_core.records.results import ChatUpdate
 from wdma_core.records.scope import Owner
 from wdma_core.storage.documents import Collection
+from wdma_core.text.quotes import Quotes
 
 Message = dict[str, Any]
 KEPT_IDLE = timedelta(days=30)
 """How long what a conversation needs in order to go on is kept after its last message."""
 _MOST_CHATS = 2048
-Edit = Callable[[Message, Message], Message | None]
+Change = Callable[[Message, Message], Message | None]
 """Given the message before one and that one, returns what is to stand in its place, if anything."""
 
 
@@ -52,7 +55,7 @@ class UnsavedChats:
             if messages:
                 self._chats[owner, name] = messages
 
-    def edit(self, owner: Owner, change: Edit) -> None:
+    def edit(self, owner: Owner, change: Change) -> None:
         """Replace each message of an owner's chats by what `change` makes of the one before it and itself."""
         with self._lock:
             for key in [key for key in self._chats if key[0] == owner]:
@@ -70,16 +73,18 @@ def since(work: Work, session: str, mark: str) -> ChatUpdate:
     return ChatUpdate.model_construct(messages=messages, is_whole=not last, mark=mark)
 
 
-def append(work: Work, session: str, added: list[Message]) -> None:
-    """Add to a chat. Without consent it goes on in this process alone."""
+def append(work: Work, session: str, added: list[Message]) -> list[Message]:
+    """Add to a chat, and return what no deletion has overtaken. Without consent it goes on in this process alone."""
+    added = [message for message in added if not overtaking.spoils_message(work, message)]
     unsaved, name = work.runtime.shared(UnsavedChats), _name(work, session)
     if not work.has_consent(session, None):
         unsaved.put(work.scope.owner, name, unsaved.get(work.scope.owner, name) + added)
-        return
+        return added
     for message in unsaved.get(work.scope.owner, name) + added:
         work.tx.name_owner(work.scope.owner)
         work.tx.documents.append(CHATS, prefix_of(work, session), StoredMessage(message=message))
     work.after_commit.append(lambda: unsaved.put(work.scope.owner, name, []))
+    return added
 
 
 def clear(work: Work, session: str) -> None:
@@ -89,17 +94,18 @@ def clear(work: Work, session: str) -> None:
     work.state.chat_edits += 1
 
 
-def edit(work: Work, change: Edit) -> None:
-    """Change or delete messages in all the owner's chats."""
+def quoting(work: Work, quotes: Quotes) -> Iterator[Edit]:
+    """Yield the edits that take forgotten words out of all the owner's chats."""
     lines = work.tx.documents.scan(CHATS)
     for before, key in pairwise(["", *lines]):
-        message = change(lines[before].message if before else {}, lines[key].message)
-        if message is None:
-            work.tx.documents.delete(CHATS, key)
-        elif message != lines[key].message:
-            work.tx.documents.put(CHATS, key, StoredMessage(message=message))
-    work.runtime.shared(UnsavedChats).edit(work.scope.owner, change)
-    note_edit(work)
+        message = quotes.taken_from(lines[before].message if before else {}, lines[key].message)
+        if message != lines[key].message:
+            yield Edit(CHATS, key, message and StoredMessage(message=message))
+
+
+def edit_unsaved(work: Work, change: Change) -> None:
+    """Change or delete messages in the owner's chats that only this process holds."""
+    work.after_commit.append(partial(work.runtime.shared(UnsavedChats).edit, work.scope.owner, change))
 
 
 def note_edit(work: Work) -> None:

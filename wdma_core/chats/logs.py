@@ -66,6 +66,8 @@ class ChatLogs:
         """Return a log that may be behind the ledger, but holds nothing that has been deleted there."""
         with self._lock:
             log = self._logs.get((owner, chat))
+            if log and log.edits > edits:  # the caller's snapshot is older than a deletion
+                return ChatLog(edits)
             log = self._logs[owner, chat] = log if log and log.edits == edits else ChatLog(edits)
             return log
 

@@ -9,7 +9,7 @@ from wdma_core.chats import history
 from wdma_core.chats.history import KEPT_IDLE
 from wdma_core.chats.logs import ChatLog, ChatLogs, Line, Note
 from wdma_core.influence.candidate import Verdict
-from wdma_core.kernel import resolve
+from wdma_core.kernel import overtaking, resolve
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import Form, Source, Status
 from wdma_core.records.memory import Piece, Record, record_id
@@ -120,6 +120,8 @@ def shown(work: Work, chat: str) -> Mapping[str, Shown]:
 def keep(work: Work, chat: str, note: Note, sources: Sequence[str] = ()) -> None:
     """Add to a chat's log. Without consent it goes on in this process alone."""
     prefix, edits = history.prefix_of(work, chat), work.state.chat_edits
+    if overtaking.is_erased(work, work.access.began):
+        return
     if work.has_consent(work.scope.session, None):
         work.tx.name_owner(work.scope.owner)
         work.tx.documents.append(NOTES, prefix, note, sources=sources, due=work.now + KEPT_IDLE)

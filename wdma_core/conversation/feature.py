@@ -1,12 +1,11 @@
 """What conversations store, and what upkeep, erasure and export do with it."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from wdma_core.conversation.thread import THREADS
-from wdma_core.kernel.feature import Fate, Feature, Job, OnErase, due_in, until_done
+from wdma_core.kernel.feature import Edit, Fate, Feature, Job, OnErase, due_in, until_done
 from wdma_core.kernel.work import Work
-from wdma_core.text import echoes
+from wdma_core.text.quotes import Quotes
 
 _AT_ONCE = 256
 
@@ -17,15 +16,14 @@ def _drop_idle_threads(work: Work) -> Counter[str]:
     return Counter(idle_chats=len(idle))
 
 
-def _drop_quoting_threads(work: Work, quoted: Sequence[echoes.Quoted]) -> None:
-    for key, thread in work.tx.documents.scan(THREADS).items():
-        if echoes.quotes({"text": f"{thread.last}\n{thread.answered}"}, quoted, work.policy.trust.echo_share):
-            work.tx.documents.delete(THREADS, key)
+def _quoting_threads(work: Work, quotes: Quotes) -> list[Edit]:
+    threads = work.tx.documents.scan(THREADS).items()
+    return [Edit(THREADS, key) for key, each in threads if quotes.are_in({"text": f"{each.last}\n{each.answered}"})]
 
 
 FEATURE = Feature(
     collections=(THREADS,),
     state={"edges": Fate(OnErase.RESET), "wishes": Fate(OnErase.RESET, exported=True)},
     jobs=(Job(until_done(_drop_idle_threads), due_in(THREADS)),),
-    on_forget=_drop_quoting_threads,
+    quoting=_quoting_threads,
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from wdma_core.conversation import roles
 from wdma_core.kernel import standing
-from wdma_core.kernel.work import Work
+from wdma_core.kernel.work import Work, read
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Need
 
@@ -21,14 +21,14 @@ def lead_up(
 ) -> list[Record]:
     """Return the user's last turns, back to the one that opened the subject. A chat's `history` must hold them."""
     turns: list[Record] = []
-    for record in _latest(work):
+    for record in read(work.access, _latest):
         is_request = record.root in left_out or record.text.strip() == request.strip()
         if is_request or not _may_be_used(work, record) or not (history is None or record.text in history):
             continue
-        read = roles.request_of(record.statement(), embed)
-        if read.needs.get(Need.TALK, 0) < FOLLOWS:
+        asked = roles.request_of(record.statement(), embed)
+        if asked.needs.get(Need.TALK, 0) < FOLLOWS:
             turns.append(record)
-            if (read.follows < FOLLOWS and not record.reply and not record.parent) or len(turns) == _MOST_TURNS:
+            if (asked.follows < FOLLOWS and not record.reply and not record.parent) or len(turns) == _MOST_TURNS:
                 break
     return turns[::-1]
 
@@ -39,14 +39,14 @@ def words_of(record: Record) -> str:
 
 
 def _latest(work: Work) -> list[Record]:
-    with work.tx.view() as view:
-        said = view.readable(work.scope) & view["from_user"] & view["searchable"]
-        if work.scope.session:
-            said &= view.in_session(work.scope.session)
-        else:
-            said &= np.abs(work.now.timestamp() - view["at"]) <= _PAUSE_SECONDS
-        positions = np.flatnonzero(said)[::-1]
-        seqs = positions[np.argsort(-view["at"][positions], kind="stable")[:_LOOKED_AT]] + view.base
+    view = work.tx.view()
+    said = view.readable(work.scope) & view["from_user"] & view["searchable"]
+    if work.scope.session:
+        said &= view.in_session(work.scope.session)
+    else:
+        said &= np.abs(work.now.timestamp() - view["at"]) <= _PAUSE_SECONDS
+    positions = np.flatnonzero(said)[::-1]
+    seqs = positions[np.argsort(-view["at"][positions], kind="stable")[:_LOOKED_AT]] + view.base
     return sorted(work.tx.memories.at(seqs).values(), key=lambda record: (record.at, record.arrival), reverse=True)
 
 

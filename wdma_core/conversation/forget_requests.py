@@ -8,7 +8,7 @@ from wdma_core.conversation import topics
 from wdma_core.conversation.topics import Fact
 from wdma_core.errors import NotFoundError
 from wdma_core.kernel import neighbours, resolve
-from wdma_core.kernel.work import Access, Work, reading, writing
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Source
 from wdma_core.records.memory import Record
@@ -29,10 +29,7 @@ def grant_pending(access: Access) -> None:
     for id in pending:
         request = requests.get(id)
         facts = _covered(access, request, request.wish) if request and request.wish else []
-        with writing(access) as work:
-            if id in work.state.wishes:
-                work.state.wishes = tuple(other for other in work.state.wishes if other != id)
-                _mute(work, id, facts)
+        write(access, _mute, id, facts)
 
 
 def waiting(work: Work) -> list[ForgetRequest]:
@@ -92,12 +89,15 @@ def _covered(access: Access, request: Record, wish: Wish) -> list[Fact]:
 
 
 def _mute(work: Work, request: str, facts: Iterable[Fact]) -> None:
+    if request not in work.state.wishes:  # another process was quicker
+        return
+    work.state.wishes = tuple(other for other in work.state.wishes if other != request)
     ids = []
     for seen, span in facts:
         record, muting = work.tx.memories.get(seen.id), Muting(reason=Reason.FORGET_ASKED, span=span, request=request)
         if record and record.sentence(span) == seen.sentence(span) and muting not in record.speech.muted:
             work.tx.memories.save(record.but(speech=record.speech.but(muted=(*record.speech.muted, muting))))
-            consolidation.note_fallen(work, record)
+            consolidation.note_fallen(work, [record])
             ids.append(record.id)
     shown.withdraw(work, ids)
     work.trace("forget_request", memory=request, memories=list(dict.fromkeys(ids)))

@@ -9,6 +9,7 @@ from wdma_core.conversation import hearing, replays
 from wdma_core.conversation.acts import Acts
 from wdma_core.conversation.replays import Written
 from wdma_core.conversation.thread import THREADS, Thread
+from wdma_core.kernel import overtaking
 from wdma_core.kernel.work import Access, Work, reading
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
@@ -35,7 +36,12 @@ class Listener:
     """Follows the conversations of one write from chunk to chunk. With no session, only a transcript is one."""
 
     def __init__(self, access: Access) -> None:
-        self._access = access
+        self._access, self.began = access, access.began
+        self._forgot_at = 0
+        self._asked_at: int | None = None
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self._stored: dict[str | None, Thread] = {}
         self._threads: dict[str | None, Thread] = {}
         self._changed: set[str | None] = set()
@@ -47,8 +53,17 @@ class Listener:
         """Read drafts in order. The models run outside any transaction."""
         admitted = [hearing.admit(draft, self._access.policy) for draft in drafts]
         with reading(self._access) as work:
+            self.began = work.state.revision if self.began is None else self.began
+            if self.is_outdated(work):
+                self._start_afresh()
+            self._forgot_at = work.state.forgot_at
             turns = self._looked_up(work, drafts, admitted)
+            work.tx.view()  # a process's first takes a while, which no other writer should have to wait for
         return [self._heard(work, turn, n, acts) for n, turn in enumerate(turns)]
+
+    def is_outdated(self, work: Work) -> bool:
+        """Tell whether something was forgotten since the last `hear`, whose threads and questions may hold it."""
+        return work.state.forgot_at != self._forgot_at
 
     @staticmethod
     def resolved(said: str | None, outcomes: Sequence[Written]) -> str | None:
@@ -57,18 +72,22 @@ class Listener:
 
     def save(self, work: Work, outcomes: Sequence[Written]) -> None:
         """Store where the conversations of a chunk now stand."""
-        self._threads = {key: each.but(said=self.resolved(each.said, outcomes)) for key, each in self._threads.items()}
-        for session, said in self._latest.items():
-            self._threads[session] = self._threads[session].but(tip=_digest(work, said.source, said.text))
+        threads = self._standing(work, outcomes)
         for session in self._changed:
             if work.has_consent(session, None):
                 work.tx.name_owner(work.scope.owner)
-                work.tx.documents.put(THREADS, _key(work, session), self._threads[session], due=work.now + KEPT_IDLE)
+                work.tx.documents.put(THREADS, _key(work, session), threads[session], due=work.now + KEPT_IDLE)
                 work.schedule_upkeep(work.now + KEPT_IDLE)
-        self._changed.clear()
-        self._latest.clear()
         if self._edges is not None:
             work.state.edges = tuple(_digest(work, form) for form in self._edges)
+        work.after_commit.append(partial(self._move_on, threads))
+
+    def _standing(self, work: Work, outcomes: Sequence[Written]) -> dict[str | None, Thread]:
+        threads = {key: each.but(said=self.resolved(each.said, outcomes)) for key, each in self._threads.items()}
+        return threads | {key: threads[key].but(tip=_digest(work, d.source, d.text)) for key, d in self._latest.items()}
+
+    def _move_on(self, threads: dict[str | None, Thread]) -> None:
+        self._threads, self._changed, self._latest = threads, set(), {}
 
     def _looked_up(self, work: Work, drafts: Sequence[Draft], admitted: Sequence[Draft | Reason]) -> list[Turn]:
         """Settle what was fed before or may not be kept."""
@@ -83,10 +102,21 @@ class Listener:
             is_followed = not n and len(drafts) > 1 and replays.known_unread(work, drafts[1], given.text) is not None
             outcome = replays.known_unread(work, given, thread.last, is_followed_by_known=is_followed)
             outcome = outcome if work.has_consent(session, draft.category) else (None, Reason.NO_CONSENT)
+            outcome = outcome or self._overtaken(work, given)
+            if given.source is Source.USER:
+                self._asked_at = replays.taken_in_at(work, outcome)
             turns.append(Turn(given, kept, thread.last, outcome=outcome))
             if _is_in_a_thread(draft):
                 running[session] = hearing.passed(thread, given)
         return turns
+
+    def _overtaken(self, work: Work, given: Draft) -> Written | None:
+        """An answer began with its question, which another call or another process may have stored."""
+        began = self.began
+        if began is not None and self._asked_at is not None and given.source is not Source.USER and given.message:
+            began = min(began, self._asked_at)
+        source = Source.USER if given.stands_alone else given.source
+        return (None, Reason.OVERTAKEN) if overtaking.spoils(work, began, source, given.text) else None
 
     def _heard(self, work: Work, turn: Turn, position: int, acts: Acts) -> Turn:
         given, session = turn.given, turn.given.session
@@ -111,7 +141,7 @@ class Listener:
     def _pass(self, session: str | None, given: Draft, tip: str, outcome: Written) -> None:
         """Move on by a message that is not read again. If it was the latest, all that was known then still holds."""
         thread = self._threads[session]
-        if outcome[1] in (Reason.NO_CONSENT, Reason.FORGOTTEN):
+        if outcome[1] in (Reason.NO_CONSENT, Reason.FORGOTTEN, Reason.OVERTAKEN):
             thread = thread.but(last="", answered="")
             self._changed |= {session} if outcome[1] is Reason.NO_CONSENT and self._stored[session].last else set()
         elif tip == self._stored[session].tip and session not in self._changed:

@@ -1,7 +1,7 @@
 """Know a transcript's message again, so that feeding it twice changes nothing and restores nothing."""
 
 from wdma_core.kernel import drafts
-from wdma_core.kernel.work import Work
+from wdma_core.kernel.work import Work, new_id
 from wdma_core.records.enums import Source
 from wdma_core.records.memory import Draft
 from wdma_core.records.reasons import Reason
@@ -45,6 +45,19 @@ def note(work: Work, given: Draft, heard: Draft | Reason, previous: str, id: str
     own += [_in_scope(work, identity) for identity in own if work.scope.agent]
     wording = drafts.wordings_of(heard)[:1] if isinstance(heard, Draft) else []
     work.tx.messages.add([*own, *wording], id)
+
+
+def taken_in_at(work: Work, outcome: Written | None) -> int | None:
+    """Return the revision at which a known message was last said. One that was forgotten is older than any deletion."""
+    if outcome and outcome[0]:
+        return work.tx.memories[outcome[0]].arrival
+    return 0 if outcome and outcome[1] is Reason.FORGOTTEN else None
+
+
+def keep_out(work: Work, given: Draft) -> None:
+    """Have a message that a deletion overtook count as forgotten when a chat's history brings it again."""
+    if given.message:
+        work.tx.messages.add(drafts.wordings_of(given), new_id())
 
 
 def _outcome(work: Work, identity: object) -> Written | None:

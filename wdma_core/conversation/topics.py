@@ -8,7 +8,7 @@ from wdma_core.conversation import wishes
 from wdma_core.influence import search
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
-from wdma_core.kernel.work import Access, Work, reading
+from wdma_core.kernel.work import Access, Work, read, reading
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record
@@ -47,10 +47,9 @@ def about(access: Access, topic: str, is_eligible: Callable[[Record], bool] = la
     seeds = [topic]
     for _ in range(2):  # "still unemployed" is nearer to "I lost my job" than to "my job"
         vectors = embeddings.of_all(seeds)
-        with reading(access) as work:
-            for seed in seeds:
-                found = search.nearest(work, vectors[seed], terms_of(seed), _CANDIDATES)
-                records |= {record.id: record for record in found if is_eligible(record)}
+        for seed in seeds:
+            found = read(access, search.nearest, vectors[seed], terms_of(seed), _CANDIDATES)
+            records |= {record.id: record for record in found if is_eligible(record)}
         chosen = _covered(topic, facts_in(records.values()), embeddings)
         seeds = [fact.text for fact in chosen[:_MOST_SEEDS]]
     rare = {term for fact in chosen for term in echoes.rare_terms(fact.record.sentence(fact.span))}

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from wdma_core.feedback import salience
 from wdma_core.feedback.worth import is_promoted, utility, verification
 from wdma_core.kernel.work import Work
+from wdma_core.process import deferring
 from wdma_core.records.enums import Form, Kind
-from wdma_core.records.learning import Development, Experience, LearningState
+from wdma_core.records.learning import Development, Experience, LearningState, Verifier
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Critical
 from wdma_core.records.revision import Effect, Mark
@@ -68,8 +70,14 @@ def reappraised(work: Work, record: Record) -> Record:
 
 def verified(work: Work, experience: Experience) -> float:
     """Return V from the caller's verifier. One that fails or answers nonsense verifies nothing."""
+    if (verifier := work.runtime.verifier) is None:
+        return experience.score
+    return deferring.ask(experience.model_dump_json(), partial(_verdict, verifier, experience), experience.score)
+
+
+def _verdict(verifier: Verifier, experience: Experience) -> float:
     try:
-        score = work.runtime.verifier(experience) if work.runtime.verifier else None
+        score = verifier(experience)
     except Exception as error:  # noqa: BLE001 - the caller's code must not cost them the write
         logger.warning("The verifier raised %s, so this experience counts as unverified.", type(error).__name__)
         return 0.0

@@ -1,20 +1,18 @@
 """What feedback stores, and what upkeep, erasure and export do with it."""
 
-from collections.abc import Sequence
-
 from wdma_core.feedback import calibration, tasks
-from wdma_core.kernel.feature import Fate, Feature, OnErase
+from wdma_core.kernel.feature import Edit, Fate, Feature, OnErase
 from wdma_core.kernel.work import Work
-from wdma_core.text import echoes
+from wdma_core.text.quotes import Quotes
 
 
-def _drop_quoting_tasks(work: Work, quoted: Sequence[echoes.Quoted]) -> None:
+def _quoting_tasks(work: Work, quotes: Quotes) -> list[Edit]:
     running = work.tx.documents.scan(tasks.TASKS).items()
-    work.tx.documents.delete(tasks.TASKS, *(key for key, task in running if tasks.quotes(work, task.steps, quoted)))
+    return [Edit(tasks.TASKS, key) for key, task in running if tasks.repeat(task.steps, quotes)]
 
 
 FEATURE = Feature(
     collections=(tasks.TASKS, calibration.JUDGEMENTS, calibration.TALLIES),
     state={"development": Fate(OnErase.RESET, exported=True), "outcomes": Fate(OnErase.RESET, exported=True)},
-    on_forget=_drop_quoting_tasks,
+    quoting=_quoting_tasks,
 )

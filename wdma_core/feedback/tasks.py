@@ -12,7 +12,7 @@ from wdma_core.policy.learning import LearningPolicy
 from wdma_core.records.base import Frozen, Vectors
 from wdma_core.records.tools import Outcome
 from wdma_core.storage.documents import Collection
-from wdma_core.text import echoes
+from wdma_core.text.quotes import Quotes
 from wdma_core.text.terms import terms_of
 
 _TURNS_TO_RECOVER = 3
@@ -170,6 +170,6 @@ def key_of(work: Work, session: str | None) -> str:
     return work.digest(work.scope.agent, work.scope.project, session)
 
 
-def quotes(work: Work, steps: Sequence[Step], quoted: Sequence[echoes.Quoted]) -> bool:
-    """Tell whether steps repeat some texts. They can hold words that were never a memory, such as an echo."""
-    return any(echoes.quotes(step.model_dump(mode="json"), quoted, work.policy.trust.echo_share) for step in steps)
+def repeat(steps: Sequence[Step], quotes: Quotes) -> bool:
+    """Tell whether any step repeats what is being forgotten."""
+    return any(quotes.are_in(step.model_dump(mode="json")) for step in steps)

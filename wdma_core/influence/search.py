@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from wdma_core.influence import ranking, relevance, weighing
 from wdma_core.influence.filters import Filter
 from wdma_core.kernel import neighbours
 from wdma_core.kernel.work import Work
+from wdma_core.process import deferring
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
 from wdma_core.records.keys import of_period
@@ -53,16 +55,14 @@ class Limits(NamedTuple):
 def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]:
     """Return what is likely to help, up to somewhat more than `budget` tokens, and the best few of the rest."""
     policy = work.policy
-    with work.tx.view() as view:
-        if (evidence := _evidence(work, view, query, limits)) is None:
-            return []
-        ranked = ranking.rank(evidence, query.baseline, policy.search)
-        at = _shortlist(work, view, query, evidence, ranked.score, budget)
-        if not len(at):
-            return []
-        weighed = {
-            int(at[each.number]) + view.base: each for each in weighing.weigh(query, evidence, ranked, at, policy)
-        }
+    view = work.tx.view()
+    if (evidence := _evidence(work, view, query, limits)) is None:
+        return []
+    ranked = ranking.rank(evidence, query.baseline, policy.search)
+    at = _shortlist(work, view, query, evidence, ranked.score, budget)
+    if not len(at):
+        return []
+    weighed = {int(at[each.number]) + view.base: each for each in weighing.weigh(query, evidence, ranked, at, policy)}
     return [
         Found(record, weighed[seq].chance, strong=weighed[seq].is_strong, doubt=weighed[seq].doubt, is_match=True)
         for seq, record in work.tx.memories.at(weighed).items()
@@ -72,14 +72,12 @@ def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]
 
 def nearest(work: Work, vector: Vectors, terms: Sequence[str], limit: int) -> list[Record]:
     """Return the readable records that are nearest to a vector, and those that best match some terms."""
-    with work.tx.view() as view:
-        eligible = view.readable(work.scope) & view["searchable"]
-        if not eligible.any():
-            return []
-        cosine, keywords = likeness(work, view, vector, terms, eligible)
-        seqs = (
-            np.concatenate([neighbours.best(score * eligible, limit) for score in (cosine, keywords.score)]) + view.base
-        )
+    view = work.tx.view()
+    eligible = view.readable(work.scope) & view["searchable"]
+    if not eligible.any():
+        return []
+    cosine, keywords = likeness(work, view, vector, terms, eligible)
+    seqs = np.concatenate([neighbours.best(score * eligible, limit) for score in (cosine, keywords.score)]) + view.base
     return list(work.tx.memories.at(seqs).values())
 
 
@@ -111,7 +109,7 @@ def _evidence(work: Work, view: View, query: Query, limits: Limits) -> ranking.E
         previous=view["previous"],
         next=view["next"],
         session=view["session"],
-        by_named_speaker=np.isin(view["speaker"], [view.speakers[name] for name in query.speakers]),
+        by_named_speaker=np.isin(view["speaker"], [view.speakers.get(name, -1) for name in query.speakers]),
         in_named_period=_in_periods(view, query),
         only_asks=_holding(view, [keys.ASKS]),
         age_seconds=(query.as_of or work.now).timestamp() - view["at"],
@@ -189,8 +187,7 @@ def _cosines(work: Work, view: View, vector: Vectors, eligible: Mask, keywords: 
     window = work.policy.search.exact_window
     start = 0 if view.size <= window else view.size - math.ceil(window * _SCANNED_OF_MORE)
     if start:
-        index = work.runtime.index
-        covered, nearest = index.nearest(work.index_key, vector, _FROM_INDEX) if index else (0, {})
+        covered, nearest = _from_index(work, vector)
         start = min(start, max(0, covered - view.base))
         for seq, value in nearest.items():
             if 0 <= seq - view.base < view.size:
@@ -200,11 +197,17 @@ def _cosines(work: Work, view: View, vector: Vectors, eligible: Mask, keywords: 
         wanted = older if len(older) <= _FEW_ELIGIBLE else neighbours.best((keywords * eligible)[:start], _LOOKED_UP)
         for seq, value in work.tx.memories.cosines(wanted[np.isnan(cosine[wanted])] + view.base, vector).items():
             cosine[seq - view.base] = value
-    view.derived["searched"] = True
-    start = max(start, work.tx.hold_vectors(view, start))
-    exact = view.cosines(vector, start)
-    cosine[start : start + len(exact)] = exact
-    return cosine, slice(start, start + len(exact))
+    view.derived[neighbours.SCANNED_FROM] = start
+    view.vectors.drop_before(start)
+    cosine[start:] = work.tx.cosines(vector, start)
+    return cosine, slice(start, view.size)
+
+
+def _from_index(work: Work, vector: Vectors) -> tuple[int, dict[int, float]]:
+    if (index := work.runtime.index) is None:
+        return 0, {}
+    query = partial(index.nearest, work.index_key, vector, _FROM_INDEX)
+    return deferring.ask((work.index_key, vector.tobytes()), query, meanwhile=(work.state.next_seq, dict[int, float]()))
 
 
 def _filling(view: View, score: Vectors, budget: int) -> Seqs:

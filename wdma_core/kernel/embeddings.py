@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.models.minilm import MiniLM, pooled
+from wdma_core.models.minilm import pooled
 from wdma_core.records.base import Vectors
 
 
@@ -13,9 +13,7 @@ class Embeddings:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._default = (
-            runtime.embedder if runtime.has_default_vectors and isinstance(runtime.embedder, MiniLM) else None
-        )
+        self._default = runtime.reader
         self._vectors: dict[str, Vectors] = {}
         self.token_vectors = cache(self._token_vectors) if self._default else None
         """None for an embedder that the shipped classifiers were not fitted to."""

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
-from wdma_core.kernel.work import Access, Work, writing
+from wdma_core.kernel.work import Access, Work, write
 from wdma_core.records.memory import Record
 from wdma_core.storage.documents import Collection, RawDocument
-from wdma_core.text.echoes import Quoted
+from wdma_core.text.quotes import Quotes
 
 RETRY = timedelta(minutes=1)
 """How long upkeep waits before it tries again what it could not finish."""
@@ -60,6 +60,14 @@ class Job(NamedTuple):
     stage: Stage = Stage.OWN
 
 
+class Edit(NamedTuple):
+    """A document, and what is to stand in its place, if anything."""
+
+    collection: Collection[Any]
+    key: str
+    rest: Any = None
+
+
 def _nothing(*_: object) -> None:
     return None
 
@@ -74,10 +82,12 @@ class Feature:
     """Its fields of `OwnerState`."""
     jobs: Sequence[Job] = ()
     before_commit: Callable[[Work], None] = _nothing
-    on_forget: Callable[[Work, Sequence[Quoted]], None] = _nothing
-    """Takes forgotten words out of documents that hold them without naming their memory."""
-    on_delete: Callable[[Work, Record], None] = _nothing
-    """Runs before a record, or a sentence of it, is destroyed."""
+    quoting: Callable[[Work, Quotes], Iterable[Edit]] = lambda *_: ()
+    """Finds its documents that hold forgotten words without naming their memory. It only reads."""
+    on_forget: Callable[[Work, Quotes], None] = _nothing
+    """Takes those words out of what it holds in the process."""
+    on_delete: Callable[[Work, Sequence[Record]], None] = _nothing
+    """Runs before records, or sentences of them, are destroyed."""
     on_erase: Callable[[Work], None] = _nothing
     after_deleting: Callable[[Work], None] = _nothing
     """Runs once at the end of any deletion, erasure included."""
@@ -89,11 +99,7 @@ def until_done(step: Callable[[Work], Counter[str]]) -> Callable[[Visit], Iterat
     """Make a job's steps of a function that does one batch, in a transaction of its own."""
 
     def steps(visit: Visit) -> Iterator[Counter[str]]:
-        while True:
-            with writing(visit.access) as work:
-                done = +step(work)
-            if not done:
-                return
+        while done := +write(visit.access, step):
             yield done
 
     return steps

@@ -29,4 +29,8 @@ def index_next(access: Access) -> int:
     with reading(access) as work:
         rows = {seq: unpack_vector(packed) for seq, packed in work.tx.vectors(low, high) if packed}
     index.add(key, list(rows), np.array(list(rows.values()), np.float32), high)
+    with reading(access) as work:
+        is_retired = work.index_key != key
+    if is_retired:  # a deletion came meanwhile, and another process may have cleared up after it already
+        drop_retired(access)
     return high - low

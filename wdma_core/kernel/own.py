@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wdma_core.kernel import indexing, traces
 from wdma_core.kernel.feature import Fate, Feature, Job, OnErase, Stage, Visit
-from wdma_core.kernel.work import writing
+from wdma_core.kernel.work import write
 from wdma_core.storage.index import IndexUnavailableError
 
 
@@ -20,18 +20,28 @@ def _index(visit: Visit) -> Iterator[Counter[str]]:
 
 
 def _drop_old_traces(visit: Visit) -> Iterator[Counter[str]]:
-    with writing(visit.access) as work:
-        dropped = traces.prune_traces(work.tx, work.policy.upkeep.traces_kept)
+    dropped = write(visit.access, lambda work: traces.prune_traces(work.tx, work.policy.upkeep.traces_kept))
     yield Counter(traces_dropped=dropped)
 
 
-_COUNTERS = ("next_seq", "revision", "removals", "index_generation")
+_COUNTERS = (
+    "next_seq",
+    "revision",
+    "removals",
+    "document_edits",
+    "index_generation",
+    "forgot_at",
+    "erased_at",
+    "latest",
+)
 _TRACE_CHAIN = ("traces", "head", "pruned", "anchor")
 
 FEATURE = Feature(
     state={
         "name": Fate(OnErase.RESET),
         "salt": Fate(OnErase.RESET, exported=True),
+        "removed": Fate(OnErase.RESET),
+        "stale_vectors": Fate(OnErase.RESET),
         "first_seq": Fate(OnErase.SKIP_AHEAD),
         # A refusal, and the tombstones that keep a replay from restoring anything, must outlast an erasure.
         "consents": Fate(OnErase.KEEP, exported=True),

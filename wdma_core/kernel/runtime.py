@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from wdma_core.errors import IncompatibleStoreError, InvalidInputError, ModelError
-from wdma_core.models.embedder import Embedder
+from wdma_core.errors import IncompatibleStoreError, InvalidInputError
+from wdma_core.models.embedder import Embedder, checked_vectors, vectors_from
 from wdma_core.models.identity import EmbedderIdentity
 from wdma_core.models.llm import Llm
-from wdma_core.models.minilm import REPOSITORY
+from wdma_core.models.minilm import MiniLM
 from wdma_core.policy import Policy
 from wdma_core.records.base import Vectors
 from wdma_core.records.learning import Verifier
@@ -19,9 +19,9 @@ from wdma_core.records.triggers import Firing
 from wdma_core.storage import settings
 from wdma_core.storage.chroma_embedded import EmbeddedChroma
 from wdma_core.storage.chroma_shared import SharedChroma
+from wdma_core.storage.folders import INDEX_FOLDER
 from wdma_core.storage.index import VectorIndex
 from wdma_core.storage.ledger import Ledger
-from wdma_core.storage.location import INDEX_FOLDER
 
 if TYPE_CHECKING:
     from wdma_core.kernel.feature import Feature
@@ -48,6 +48,7 @@ class Runtime:
     verifier: Verifier | None
     classifier: Classifier | None
     handlers: dict[str, Callable[[Firing], object]] = field(default_factory=dict)
+    deletion_listeners: list[Callable[[str], object]] = field(default_factory=list)
     _shared: dict[type, Any] = field(default_factory=dict)
     _compact_after: float = field(default_factory=lambda: time.monotonic() + _COMPACT_SECONDS)
 
@@ -60,11 +61,13 @@ class Runtime:
 
     def embed(self, texts: list[str]) -> list[Vectors]:
         """Return the vectors of texts."""
-        return [self._fitting(vector) for vector in self.embedder.embed(texts)] if texts else []
+        return list(vectors_from(self.embedder, texts, self.identity.dimension)) if texts else []
 
     def embed_query(self, text: str) -> Vectors:
         """Return the vector of a question."""
-        return self._fitting(self.embedder.embed_query(text))
+        answer = [self.embedder.embed_query(text)]
+        vector: Vectors = checked_vectors(self.embedder.name, answer, 1, self.identity.dimension)[0]
+        return vector
 
     def shared(self, kind: type[Shared]) -> Shared:
         """Return this store's one instance of a class, in which a feature keeps what it holds in the process."""
@@ -81,12 +84,12 @@ class Runtime:
     @property
     def has_default_vectors(self) -> bool:
         """Whether this store's vectors are those that the shipped classifiers were fitted to."""
-        return self.identity.name == REPOSITORY
+        return self.identity.is_default
 
-    def _fitting(self, vector: Vectors) -> Vectors:
-        if len(vector) != self.identity.dimension:
-            raise ModelError(f"The embedder returned {len(vector)} dimensions, not {self.identity.dimension}.")
-        return vector
+    @property
+    def reader(self) -> MiniLM | None:
+        """The default model, if this store runs it itself and so has a vector for each token."""
+        return self.embedder if self.has_default_vectors and isinstance(self.embedder, MiniLM) else None
 
 
 def checked_identity(ledger: Ledger, embedder: Embedder) -> EmbedderIdentity:
@@ -103,13 +106,12 @@ def checked_identity(ledger: Ledger, embedder: Embedder) -> EmbedderIdentity:
             f"This store was built by the embedder {identity.name} ({identity.dimension} dimensions), and "
             f"{embedder.name} gives other vectors. Pass the first as embedder=, or reindex with {fix}."
         )
-    ledger.dimension = identity.dimension
     return identity
 
 
-def open_index(ledger: Ledger, chroma: object) -> VectorIndex | None:
+def open_index(ledger: Ledger, chroma: object, seconds: float) -> VectorIndex | None:
     """Return the index for `chroma=`. A database server with no Chroma has none, and scans the ledger's vectors."""
     if chroma is not None:
-        return VectorIndex(SharedChroma(chroma, prefix=ledger.digest("index")[:12]))
+        return VectorIndex(SharedChroma(chroma, ledger.digest("index")[:12], seconds), seconds)
     folder = ledger.database.location.folder
-    return VectorIndex(EmbeddedChroma(folder / INDEX_FOLDER)) if folder else None
+    return VectorIndex(EmbeddedChroma(folder / INDEX_FOLDER, seconds), seconds) if folder else None

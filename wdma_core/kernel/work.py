@@ -4,13 +4,14 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, tzinfo
-from typing import Any, NamedTuple
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from wdma_core.audit import chain
 from wdma_core.errors import NotFoundError
 from wdma_core.kernel import checks
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.policy import Policy
+from wdma_core.process import deferring
 from wdma_core.records.consent import Consent
 from wdma_core.records.memory import Record, record_id
 from wdma_core.records.scope import Scope
@@ -18,6 +19,9 @@ from wdma_core.storage.digests import keyed_digest
 from wdma_core.storage.index import IndexKey
 from wdma_core.storage.traces import TraceRow
 from wdma_core.storage.transaction import Transaction
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _TRACES_OVER_LIMIT = 1.1
 
@@ -30,17 +34,21 @@ class Access(NamedTuple):
     policy: Policy
     zone: tzinfo | None = None
     """The user's time zone, or None for the process's."""
+    began: int | None = None
+    """The owner's revision when the caller's piece of work began. By default each call is one of its own."""
 
 
 class Work:
     """What every step of a call is given."""
 
-    def __init__(self, access: Access, tx: Transaction) -> None:
+    def __init__(self, access: Access, tx: Transaction, clock_time: datetime) -> None:
         self.access = access
-        self.runtime, self.scope, self.policy, self.zone = access
+        self.runtime, self.scope, self.policy, self.zone, _ = access
         self.tx = tx
         self.state = tx.owner.state
-        self.now = self.runtime.now()
+        self.clock_time = clock_time
+        self.now = max(clock_time, self.state.latest or clock_time)
+        """The time, which for one owner never runs backwards, whatever the machines' clocks do."""
         self.after_commit: list[Callable[[], object]] = []
 
     @property
@@ -83,7 +91,7 @@ class Work:
 
     def schedule_upkeep(self, at: datetime | None = None) -> None:
         """Have upkeep visit this owner by `at`, or as soon as it can."""
-        self.tx.owner.schedule_upkeep(at or self.now)
+        self.tx.owner.schedule_upkeep(at if at and at > self.now else min(at or self.now, self.clock_time))
 
     def trace(self, event: str, **fields: Any) -> str:
         """Add a trace to the owner's chain and return its id. Fields hold ids, codes and whole numbers only."""
@@ -104,21 +112,50 @@ def new_id() -> str:
 
 @contextmanager
 def reading(access: Access) -> Iterator[Work]:
-    """Yield the owner's data as it is now."""
+    """Yield a snapshot of the owner's data. Where the block may need a slow answer, use `read`."""
+    now = access.runtime.now()
     with access.runtime.ledger.reading(access.scope.owner) as tx:
-        yield Work(access, tx)
+        yield Work(access, tx, now)
 
 
-@contextmanager
-def writing(access: Access) -> Iterator[Work]:
-    """Yield the owner's data for changing. What features add, such as the firing of triggers, commits with it."""
-    with access.runtime.ledger.writing(access.scope.owner) as tx:
-        work = Work(access, tx)
-        yield work
-        for feature in access.runtime.features:
-            feature.before_commit(work)
-    for step in work.after_commit:
-        step()
+def read(
+    access: Access, step: Callable[Concatenate[Work, Arguments], Result], *args: Arguments.args, **kw: Arguments.kwargs
+) -> Result:
+    """Run a step on a snapshot of the owner's data, and again if it has `deferring.ask`ed for anything."""
+
+    def attempt() -> Result:
+        with reading(access) as work:
+            result = step(work, *args, **kw)
+        deferring.confirm()
+        return result
+
+    return deferring.until_answered(attempt)
+
+
+def write(
+    access: Access, step: Callable[Concatenate[Work, Arguments], Result], *args: Arguments.args, **kw: Arguments.kwargs
+) -> Result:
+    """Run a step that changes the owner's data, as `read` does. What features add, such as firings, commits with it."""
+    runtime = access.runtime
+
+    def attempt() -> tuple[Work, Result]:
+        now = runtime.now()
+        try:
+            with runtime.ledger.writing(access.scope.owner) as tx:
+                result = step(work := Work(access, tx, now), *args, **kw)
+                for feature in runtime.features:
+                    feature.before_commit(work)
+                deferring.confirm()
+                if tx.owner.has_changed:
+                    work.state.latest = work.now
+        finally:
+            runtime.ledger.database.let_go()  # Ctrl-C can leave a `with` without its exit
+        return work, result
+
+    work, result = deferring.until_answered(attempt)
+    for then in work.after_commit:
+        then()
+    return result
 
 
 def _is_consented(consents: Sequence[Consent], session: str | None, category: str | None, default: bool) -> bool:

@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+import numpy as np
 from cachetools import LRUCache
 
 from wdma_core.feedback import tasks
 from wdma_core.kernel.work import Work
 from wdma_core.lessons import courses, learning, playbooks, pooling, tool_records
+from wdma_core.process import deferring
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
@@ -29,8 +31,8 @@ class _NameVectors:
 def proposals(work: Work, query: Query, tools: Collection[str] | None) -> Iterator[Found]:
     """Yield what has been learned about the tools that this request is likely to need, among `tools` if known."""
     policy = work.policy.learning
-    with work.tx.view() as view:
-        has_lessons, has_playbooks = view.count(keys.LESSON), view.count(keys.PLAYBOOK)
+    view = work.tx.view()
+    has_lessons, has_playbooks = view.count(keys.LESSON), view.count(keys.PLAYBOOK)
     shared = pooling.pooled(work) if policy.lessons else []
     if policy.lessons and (has_lessons or shared):
         for record in _lessons(work, query, shared, tools)[: policy.lessons_shown]:
@@ -108,8 +110,12 @@ def _name_vector(work: Work, tool: str) -> Vectors:
     cache = work.runtime.shared(_NameVectors)
     with cache.lock:
         vector = cache.known.get(tool)
-    if vector is None:
+
+    def fetch() -> Vectors:
         vector = work.runtime.embed([" ".join(name_words(tool)) or tool])[0]
         with cache.lock:
             cache.known[tool] = vector
-    return vector
+        return vector
+
+    nothing = np.zeros(work.runtime.identity.dimension, np.float32)
+    return deferring.ask((_NameVectors, tool), fetch, nothing) if vector is None else vector

@@ -45,14 +45,14 @@ def with_requests(work: Work, known: Sequence[str], task: Task) -> tuple[str, ..
 def request_vectors(work: Work, ids: Iterable[str]) -> dict[str, Vectors]:
     """Return the vectors of the earlier requests that still exist."""
     wanted = set(ids)
-    with work.tx.view() as view:
-        known: dict[str, Vectors | None]
-        removals, known = view.derived.get("requests", (None, {}))
-        if removals != work.state.removals or len(known) > _MOST_CACHED:
-            known = {}
-        view.derived["requests"] = work.state.removals, known
-        if missing := wanted - known.keys():
-            firsts = {id: work.with_parts(record)[:2][-1].seq for id, record in work.tx.memories.many(missing).items()}
-            entries = work.tx.memories.entries(firsts.values())
-            known |= dict.fromkeys(missing) | {id: entries[seq].vector for id, seq in firsts.items()}
-        return {id: own for id in wanted if (own := known[id]) is not None}
+    view = work.tx.view()
+    known: dict[str, Vectors | None]
+    removals, known = view.derived.get("requests", (None, {}))
+    if removals != work.state.removals or len(known) > _MOST_CACHED:
+        known = {}
+    view.derived["requests"] = work.state.removals, known
+    if missing := wanted - known.keys():
+        firsts = {id: work.with_parts(record)[:2][-1].seq for id, record in work.tx.memories.many(missing).items()}
+        entries = work.tx.memories.entries(firsts.values())
+        known |= dict.fromkeys(missing) | {id: entries[seq].vector for id, seq in firsts.items()}
+    return {id: own for id in wanted if (own := known[id]) is not None}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from wdma_core.errors import InvalidInputError
+from wdma_core.process.deadlines import within
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +17,8 @@ _HOUR = 3600
 class Llm:
     """A LangChain model, a LlamaIndex model, or a function from a prompt to text."""
 
-    def __init__(self, model: Any, calls_per_hour: int) -> None:
+    def __init__(self, model: Any, calls_per_hour: int, seconds: float) -> None:
+        self._seconds = seconds
         self._complete = _completion(model)
         self._calls: deque[float] = deque(maxlen=calls_per_hour)
 
@@ -33,7 +35,7 @@ class Llm:
             return ""
         self._calls.append(time.monotonic())
         try:
-            answer = self._complete(prompt)
+            answer = within(self._seconds, lambda: self._complete(prompt))
         except Exception as error:  # noqa: BLE001 - the caller's model may raise anything
             logger.warning("The LLM failed (%s), and its question stays unsettled.", type(error).__name__)
             return ""

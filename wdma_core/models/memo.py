@@ -3,20 +3,42 @@
 import hashlib
 import json
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 from wdma_core.models.network import ProcessLock
+from wdma_core.process import deferring
 
 Texts = ParamSpec("Texts")
 Answer = TypeVar("Answer")
 
 
-def memoised(size: int) -> Callable[[Callable[Texts, Answer]], Callable[Texts, Answer]]:
-    """Cache a function of some texts."""
-    return cached(LRUCache(size), key=_digest, lock=ProcessLock())
+def memoised(
+    size: int, meanwhile: Any = deferring.NoStandIn.STOP
+) -> Callable[[Callable[Texts, Answer]], Callable[Texts, Answer]]:
+    """Cache a function of some texts. Within a transaction a new answer is deferred, and `meanwhile` stands in."""
 
+    def decorate(function: Callable[Texts, Answer]) -> Callable[Texts, Answer]:
+        known, lock = LRUCache[bytes, Answer](size), ProcessLock()
 
-def _digest(*texts: str) -> bytes:
-    return hashlib.blake2b(json.dumps(texts).encode(), digest_size=16).digest()
+        def fetch(key: bytes, call: Callable[[], Answer]) -> Answer:
+            answer = call()
+            with lock:
+                known[key] = answer
+            return answer
+
+        @wraps(function)
+        def answer(*texts: Texts.args, **named: Texts.kwargs) -> Answer:
+            key = hashlib.blake2b(json.dumps([texts, named]).encode(), digest_size=16).digest()
+            with lock:
+                if key in known:
+                    return known[key]
+            call = partial(function, *texts, **named)
+            found: Answer = deferring.ask((function, key), partial(fetch, key, call), meanwhile)
+            return found
+
+        return answer
+
+    return decorate

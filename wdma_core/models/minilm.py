@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wdma_core.errors import ModelError
+from wdma_core.models.memo import memoised
 from wdma_core.models.network import Network
 from wdma_core.records.base import Vectors
 
@@ -27,6 +28,8 @@ class MiniLM:
             lambda: _files_in(folder) if folder else (_fetch(_TOKENIZER), _fetch(_WEIGHTS[0])), threads=4
         )
         self.name = REPOSITORY if folder is None else f"the ONNX model in {folder.name}"
+        self.sentence_vector = memoised(8192)(self.embed_query)
+        """For sentences that are compared again and again."""
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return one unit row per text."""

@@ -20,7 +20,10 @@ _MOST_PERIODS = 8
 
 
 def query_of(work: Work, asked: str, limits: Limits, as_of: datetime | None, history: str | None) -> Query | None:
-    """Read and embed a question, a follow-up together with the turns before it. There is none in a heartbeat."""
+    """Read and embed a question, a follow-up together with the turns before it. There is none in a heartbeat.
+
+    The models run here, so `work` is of a transaction that has ended, after looking at its view.
+    """
     now, identity = local(as_of or work.now, work.zone), work.runtime.identity
     embeddings = Embeddings(work.runtime)
     embed, acts = embeddings.token_vectors, Acts(embeddings.token_vectors)
@@ -64,8 +67,8 @@ def query_of(work: Work, asked: str, limits: Limits, as_of: datetime | None, his
 
 def _without_speakers(work: Work, text: str) -> tuple[tuple[str, ...], str]:
     """Split the speakers' names from a question. Searching for one would find those who address them."""
-    with work.tx.view() as view:
-        names = [name for name in view.speakers if isinstance(name, str) and name.lower() in text.lower()]
+    view = work.tx.view()
+    names = [name for name in view.speakers if isinstance(name, str) and name.lower() in text.lower()]
     found, matter = [], text
     for name in names:
         # Case counts, so that "will" does not name Will.

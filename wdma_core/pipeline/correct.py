@@ -18,7 +18,7 @@ from wdma_core.retention import consolidation
 from wdma_core.revision import judging, marking
 
 
-def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | None) -> None:
+def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | None) -> StoredMemory:
     """Merge metadata into a message's, and pin or unpin it."""
     record = work.get(work.get(id).root)
     merged = checks.metadata(record.metadata | (metadata or {}))
@@ -26,6 +26,7 @@ def update(work: Work, id: str, metadata: dict[str, Any] | None, pinned: bool | 
         retention = part.retention if pinned is None else part.retention.but(pinned=pinned)
         work.tx.memories.save(part.but(metadata=merged, retention=retention))
     work.trace("update", memory=record.id, metadata=metadata is not None, pinned=pinned)
+    return resolve.presented(*resolve.piece_named(work, id))
 
 
 def revoke(work: Work, id: str | None, origin: str | None) -> int:
@@ -36,7 +37,7 @@ def revoke(work: Work, id: str | None, origin: str | None) -> int:
     records = [r for r in found if work.can_read(r) and not r.parent and r.hold is not Status.REVOKED]
     for part in [part for record in records for part in work.with_parts(record)]:
         work.tx.memories.save(part.but(hold=Status.REVOKED))
-        consolidation.note_fallen(work, part)
+        consolidation.note_fallen(work, [part])
         for lesson in (part, *work.tx.memories.derived_from([part.id]).values()):
             if lesson.form is Form.LESSON:
                 pooling.withdraw(work, lesson)
@@ -59,11 +60,18 @@ def release(work: Work, id: str) -> None:
     judging.queue(work, work.with_parts(work.tx.memories[record.id]))
 
 
-def give_feedback(work: Work, id: str, event: Feedback) -> None:
+def give_feedback(work: Work, id: str, event: Feedback) -> StoredMemory:
     """Apply an event to a memory. A correction also ends it."""
     events.apply(work, work.get(id).id, event)
     if event is Feedback.CORRECTED:
         marking.replace(work, id, None)
+    return resolve.presented(*resolve.piece_named(work, id))
+
+
+def restore(work: Work, id: str) -> StoredMemory:
+    """Undo what superseded or disputed a memory."""
+    marking.restore(work, id)
+    return resolve.presented(*resolve.piece_named(work, work.get(id).id))
 
 
 def replace_with(access: Access, id: str, text: str) -> StoredMemory:

@@ -6,25 +6,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wdma_core.conversation import forget_requests
-from wdma_core.kernel import deletion, drafts, neighbours, resolve
+from wdma_core.kernel import deletion, drafts, resolve
 from wdma_core.kernel.embeddings import Embeddings
-from wdma_core.kernel.feature import OnErase
+from wdma_core.kernel.feature import Edit, OnErase
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import Access, Work, reading, writing
-from wdma_core.pipeline import prepare
+from wdma_core.kernel.work import Access, Work, read, reading, write
+from wdma_core.pipeline import copies, prepare
 from wdma_core.pipeline.features import FEATURES, STATE
-from wdma_core.records.enums import SPOKEN, Form, Source
 from wdma_core.records.memory import Entry, Record, span_named
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
 from wdma_core.records.scope import Scope
-from wdma_core.records.speech import Muting, Voice
+from wdma_core.records.speech import Muting
 from wdma_core.storage.owners import OwnerState
-from wdma_core.text import echoes
-from wdma_core.text.terms import terms_of
+from wdma_core.text.quotes import Quotes
 from wdma_core.values.stored import namespaces_of
-
-_FEW = 16
 
 
 class _Cut(NamedTuple):
@@ -35,15 +31,25 @@ class _Cut(NamedTuple):
     rest: tuple[Record, Entry] | None
 
 
+class _Plan(NamedTuple):
+    """All that one `forget` destroys, worked out from a snapshot so that its transaction is short."""
+
+    whole: list[str]
+    cuts: list[_Cut]
+    gone: list[copies.Gone]
+    copies: set[str]
+    quotes: Quotes
+    edits: list[Edit]
+    seen: OwnerState
+
+
 def forget(access: Access, ids: Sequence[str]) -> int:
     """Delete memories and sentences, and count them. What is left of a message is embedded before the transaction."""
-    while True:
-        cuts = _planned(access, [id for id in ids if span_named(id)])
-        with writing(access) as work:
-            whole = {(record := work.get(id)).root: work.get(record.root) for id in ids if not span_named(id)}
-            if any(work.get(cut.record.id).text != cut.record.text for cut in cuts):
-                continue  # another sentence of it went meanwhile
-            return _apply(work, list(whole.values()), [cut for cut in cuts if cut.record.root not in whole])
+    count = None
+    while count is None:
+        cuts = _cuts(access, [id for id in ids if span_named(id)])
+        count = write(access, _apply, read(access, _planned, [id for id in ids if not span_named(id)], cuts))
+    return count
 
 
 def settle_request(access: Access, id: str, *, delete: bool) -> int:
@@ -55,8 +61,7 @@ def settle_request(access: Access, id: str, *, delete: bool) -> int:
     if delete:
         with observed("forget"):
             deleted = forget(access, [each.id for each in request.memories])
-    with writing(access) as work:
-        return deleted + forget_requests.close(work, id)
+    return deleted + write(access, forget_requests.close, id)
 
 
 def erase(access: Access, *, namespaces: bool) -> int:
@@ -71,8 +76,8 @@ def erase(access: Access, *, namespaces: bool) -> int:
         )
     count = 0
     for name in (owner.name, *(others if namespaces else ())):
-        with observed("erase"), writing(access._replace(scope=Scope(owner._replace(name=name)))) as work:
-            count += _erase_owner(work)
+        with observed("erase"):
+            count += write(access._replace(scope=Scope(owner._replace(name=name))), _erase_owner)
     return count
 
 
@@ -87,11 +92,14 @@ def _erase_owner(work: Work) -> int:
     for feature in FEATURES:
         feature.on_erase(work)
     work.trace("erase", memories=count)
+    deletion.retire_index(work)
     deletion.finish(work)
+    deletion.outlast_work_in_flight(work)
+    state.erased_at = state.forgot_at
     return count
 
 
-def _planned(access: Access, ids: Sequence[str]) -> list[_Cut]:
+def _cuts(access: Access, ids: Sequence[str]) -> list[_Cut]:
     if not ids:
         return []
     spans: defaultdict[str, list[Span]] = defaultdict(list)
@@ -109,23 +117,51 @@ def _planned(access: Access, ids: Sequence[str]) -> list[_Cut]:
     return cuts
 
 
-def _apply(work: Work, whole: list[Record], cuts: Sequence[_Cut]) -> int:
-    memories = work.tx.memories
+def _planned(work: Work, ids: Sequence[str], cuts: Sequence[_Cut]) -> _Plan:
+    whole = {(root := work.get(id).root): work.get(root) for id in ids}
     emptied = {cut.record.id for cut in cuts if cut.rest is None}
-    roots = memories.many(cut.record.root for cut in cuts)
-    whole += [root for root in roots.values() if emptied.issuperset(root.parts or [root.id])]
-    cuts = [cut for cut in cuts if cut.record.root not in {record.id for record in whole}]
-    gone = [(part, None) for record in whole for part in work.with_parts(record)]
-    copies = _copies_of(work, [*gone, *((cut.record, span) for cut in cuts for span in cut.spans)])
+    roots = work.tx.memories.many(cut.record.root for cut in cuts)
+    whole |= {id: root for id, root in roots.items() if emptied.issuperset(root.parts or [id])}
+    cuts = [cut for cut in cuts if cut.record.root not in whole]
+    going = [(part, None) for record in whole.values() for part in work.with_parts(record)]
+    gone = copies.described(work, [*going, *((work.get(c.record.id), span) for c in cuts for span in c.spans)])
+    quotes = Quotes([each.quoted for each in gone], work.policy.trust.echo_share)
+    return _Plan([*whole], cuts, gone, copies.among_memories(work, gone), quotes, _edits(work, quotes), work.state)
+
+
+def _edits(work: Work, quotes: Quotes) -> list[Edit]:
+    return [edit for feature in FEATURES for edit in feature.quoting(work, quotes)]
+
+
+def _apply(work: Work, plan: _Plan) -> int | None:
+    """Carry out a plan, and catch up with what was added since. Return None if another deletion has outdated it."""
+    memories, cuts = work.tx.memories, plan.cuts
+    if work.state.forgot_at != plan.seen.forgot_at or any(work.get(c.record.id).text != c.record.text for c in cuts):
+        return None
+    whole = [work.get(id) for id in plan.whole]
+    is_as_planned = work.state.document_edits == plan.seen.document_edits
+    _edit_documents(work, plan.edits if is_as_planned else _edits(work, plan.quotes))
+    for feature in FEATURES:
+        feature.on_forget(work, plan.quotes)
     cut_ids = [id for cut in cuts for id in (cut.record.id, cut.record.root)]
-    copies += [memories[each.root] for each in memories.derived_from(cut_ids).values()]
+    repeating = plan.copies | copies.among_memories(work, plan.gone, plan.seen.next_seq)
+    repeating |= {each.root for each in memories.derived_from(cut_ids).values()}
     work.tx.documents.delete_derived_from(cut_ids)
     for cut in cuts:
-        deletion.note_gone(work, memories[cut.record.root])
+        deletion.note_gone(work, [memories[cut.record.root]])
         _cut_out(work, cut)
-    spared = {cut.record.root for cut in cuts}
-    doomed = [*whole, *(copy for copy in copies if copy.id not in spared)]
-    return sum(len(cut.spans) for cut in cuts) + deletion.destroy(work, doomed, "forget", cut=cut_ids)
+    doomed = [*whole, *memories.many(sorted(repeating - set(cut_ids))).values()]
+    count = sum(len(cut.spans) for cut in cuts) + deletion.destroy(work, doomed, "forget", cut=cut_ids)
+    deletion.outlast_work_in_flight(work)
+    return count
+
+
+def _edit_documents(work: Work, edits: Sequence[Edit]) -> None:
+    for collection in dict.fromkeys(edit.collection for edit in edits):
+        work.tx.documents.delete(collection, *(e.key for e in edits if e.collection == collection and e.rest is None))
+    for edit in edits:
+        if edit.rest is not None:
+            work.tx.documents.put(*edit)
 
 
 def _cut_out(work: Work, cut: _Cut) -> None:
@@ -180,50 +216,3 @@ def _offset(work: Work, root: Record, part: Record) -> int:
 def _free_fingerprint(work: Work, record: Record, terms: Sequence[str]) -> str | None:
     identity = drafts.fingerprint(work, record, terms)
     return None if work.tx.memories.with_fingerprint(identity) else identity
-
-
-def _copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[Record]:
-    """Take some records, or sentences of them, out of the features' documents. Return the messages that repeat them."""
-    share, copies, quoted = work.policy.trust.echo_share, [], []
-    for record, span in gone:
-        text, reply = record.sentence(span), record.reply_at(span)
-        rare = _known_only_from(work, record, text)
-        quoted.append(
-            echoes.Quoted(text, reply.question if reply else None, frozenset(rare), is_sentence=span is not None)
-        )
-        terms = terms_of(text) if record.form is Form.BELIEF else ()
-        searches = [*[(terms, share)] * (len(terms) > 1), *(((term,), 1.0) for term in rare)]
-        found = ((other, wanted) for wanted, least in searches for other in neighbours.containing(work, wanted, least))
-        copies += [work.tx.memories[other.root] for other, wanted in found if _may_copy(work, record, other, wanted)]
-    for feature in FEATURES:
-        feature.on_forget(work, quoted)
-    return copies
-
-
-def _may_copy(work: Work, original: Record, other: Record, terms: Sequence[str]) -> bool:
-    """Tell whether an episode, or the question that a reply keeps, could have taken some terms from the original."""
-    can_read = work.scope._replace(agent=other.agent, project=other.project).can_read(original.agent, original.project)
-    if other.reply and other.root != original.root and original.form is Form.BELIEF:
-        return can_read and set(terms_of(other.reply.question)).issuperset(terms)
-    is_possible = original.form is Form.BELIEF or other.source is Source.ASSISTANT  # only the assistant repeats a tool
-    return other.form is Form.EPISODE and other.speech.voice is Voice.OWN and can_read and is_possible
-
-
-def _known_only_from(work: Work, record: Record, text: str) -> set[str]:
-    """Return the rare terms of a text that no other belief has, nor anything said before it."""
-    if record.parts or record.source is Source.ASSISTANT or record.form not in SPOKEN:
-        return set()
-    own = [part.seq for part in work.with_parts(work.tx.memories[record.root])]
-    with work.tx.view() as view:
-        said, position = record.said[0].timestamp(), min(own) - view.base
-        others = view["belief"] | (view["first_at"] < said)
-        others[:position] |= view["first_at"][:position] == said
-        others &= view["alive"]
-        others[[seq - view.base for seq in own]] = False
-        holders = {term: (found := view.holders(term))[others[found]] + view.base for term in echoes.rare_terms(text)}
-    # A reply that holds a term only in its question had it from the assistant.
-    return {
-        term
-        for term, seqs in holders.items()
-        if len(seqs) <= _FEW and not any(term in terms_of(each.text) for each in work.tx.memories.at(seqs).values())
-    }

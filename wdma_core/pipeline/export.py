@@ -7,11 +7,11 @@ from pydantic import ValidationError
 
 from wdma_core.chats import history
 from wdma_core.errors import InvalidInputError
-from wdma_core.kernel import drafts
-from wdma_core.kernel.work import Access, Work, writing
+from wdma_core.kernel import drafts, overtaking
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.pipeline import prepare, upgrade
 from wdma_core.pipeline.features import COLLECTIONS, STATE
-from wdma_core.records.base import Frozen
+from wdma_core.records.base import Frozen, Vectors
 from wdma_core.records.consent import Consent
 from wdma_core.records.enums import SPOKEN
 from wdma_core.records.memory import Entry, Record
@@ -57,35 +57,43 @@ def exported(work: Work) -> dict[str, Any]:
 
 def load(access: Access, data: object) -> int:
     """Store an export in one transaction, and return how many memories were new."""
+    with reading(access) as work:
+        began = work.state.revision if access.began is None else access.began
     parsed = _parsed(data)
     if parsed.wdma_export < FORMAT:
         parsed = _upgraded(access, parsed)
-    vectors = prepare.vectors_of(access.runtime.embedder, [each.record for each in parsed.memories])
-    with writing(access) as work:
-        memories = work.tx.memories
-        known = memories.many(each.record.id for each in parsed.memories)
-        new = [
-            (each, vector) for each, vector in zip(parsed.memories, vectors, strict=True) if each.record.id not in known
-        ]
-        _check_welcome(work, parsed, [each.record for each, _ in new])
-        _take_over(work, parsed)
-        terms = {each.record.id: each.terms for each in parsed.memories}
-        for each, vector in new:
-            record = each.record
-            is_said = record.form in SPOKEN and not record.parent
-            identity = (
-                drafts.fingerprint(work, record, terms.get((*record.parts, record.id)[0], ())) if is_said else None
-            )
-            is_free = identity and not memories.with_fingerprint(identity)
-            inserted = memories.insert(record, Entry(each.terms, vector), identity if is_free else None)
-            memories.save(inserted.but(arrival=record.arrival))
-        work.state.revision = max([work.state.revision, *(each.record.arrival for each, _ in new)])
-        for document in filter(_is_exported, parsed.documents):
-            work.tx.documents.load(COLLECTIONS[document.collection][1].on_load(work, document))
-        memories.take_changes()  # history arriving is no news to triggers
-        history.note_edit(work)
-        work.trace("load", memories=len(new))
-        work.schedule_upkeep()
+    vectors = prepare.vectors_of(access.runtime.embed, [each.record for each in parsed.memories])
+    return write(access, _store, parsed, vectors, began)
+
+
+def _store(work: Work, parsed: _Export, vectors: Sequence[Vectors | None], began: int) -> int:
+    if overtaking.is_overtaken(work, began):
+        raise InvalidInputError(
+            "Something of this user's was deleted while the export was read, so nothing was loaded."
+        )
+    memories = work.tx.memories
+    known = memories.many(each.record.id for each in parsed.memories)
+    new = [(each, vector) for each, vector in zip(parsed.memories, vectors, strict=True) if each.record.id not in known]
+    _check_welcome(work, parsed, known)
+    _take_over(work, parsed)
+    terms, taken, rows = {each.record.id: each.terms for each in parsed.memories}, set[str | None](), []
+    for each, vector in new:
+        record = each.record
+        is_said = record.form in SPOKEN and not record.parent
+        identity = drafts.fingerprint(work, record, terms.get((*record.parts, record.id)[0], ())) if is_said else None
+        is_free = (
+            identity and identity not in taken and not (work.state.next_seq and memories.with_fingerprint(identity))
+        )
+        rows.append((record, Entry(each.terms, vector), identity if is_free else None))
+        taken.add(identity)
+    memories.insert_many(rows, keeps_arrival=True)
+    work.state.revision = max([work.state.revision, *(each.record.arrival for each, _ in new)])
+    for document in filter(_is_exported, parsed.documents):
+        work.tx.documents.load(COLLECTIONS[document.collection][1].on_load(work, document))
+    memories.take_changes()  # history arriving is no news to triggers
+    history.note_edit(work)
+    work.trace("load", memories=len(new))
+    work.schedule_upkeep()
     return sum(not each.record.parent for each, _ in new)
 
 
@@ -100,14 +108,16 @@ def _upgraded(access: Access, parsed: _Export) -> _Export:
     return parsed.but(memories=[read.get(each.record.id, each) for each in parsed.memories])
 
 
-def _check_welcome(work: Work, parsed: _Export, new: Sequence[Record]) -> None:
+def _check_welcome(work: Work, parsed: _Export, known: Mapping[str, Record]) -> None:
     if Consent(granted=False) in work.state.consents and Consent(granted=False) not in parsed.state.consents:
         raise InvalidInputError("This user has refused to have anything kept here, so nothing was loaded.")
     if work.state.name is None:
         return
     if work.state.salt != parsed.state.salt:
         raise InvalidInputError("This user already has other data here. Load into a new user, or erase() first.")
-    if not {record.id for record in new}.isdisjoint(work.tx.messages.dump().values()):
+    records = {each.record.id: each.record for each in parsed.memories}
+    was_cut = any(set(record.speech.erased) - set(records[id].speech.erased) for id, record in known.items())
+    if was_cut or not (records.keys() - known.keys()).isdisjoint(work.tx.messages.dump().values()):
         raise InvalidInputError(
             "This export holds memories that were forgotten since. To go back to it, erase() first."
         )

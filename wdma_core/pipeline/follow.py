@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from wdma_core.conversation import transcripts
 from wdma_core.conversation.replays import Written
@@ -17,17 +18,18 @@ from wdma_core.kernel.traces import find
 from wdma_core.kernel.work import Access, Work, new_id
 from wdma_core.lessons import courses, learning, playbooks, tool_records
 from wdma_core.pipeline.remember import remember
+from wdma_core.process import deferring
 from wdma_core.records.enums import Decision, Feedback, Form, Source
 from wdma_core.records.memory import Record, record_id
 from wdma_core.records.reasons import Reason
 from wdma_core.records.results import Receipt
 from wdma_core.records.retention import Critical
-from wdma_core.records.tools import Outcome, ToolResult
+from wdma_core.records.tools import Classifier, Outcome, ToolResult
 from wdma_core.retention import resonance
 from wdma_core.revision import marking, objections
 
 logger = logging.getLogger(__name__)
-_NOT_NEWS = (Reason.REPLAYED, Reason.FORGOTTEN, Reason.NO_CONSENT)
+_NOT_NEWS = (Reason.REPLAYED, Reason.FORGOTTEN, Reason.NO_CONSENT, Reason.OVERTAKEN)
 _TRACES_SEARCHED = 12
 
 
@@ -170,13 +172,10 @@ class Follower:
         self._task = self._task.but(used=used)
 
     def _classify(self, result: ToolResult) -> Outcome:
-        classifier = self._work.runtime.classifier
-        try:
-            answer = classifier(result) if classifier else None
-            return classify(result) if answer is None else Outcome(answer)
-        except Exception as error:  # noqa: BLE001 - the caller's code must not cost them the write
-            logger.warning("The classifier failed (%s), so the default one is used.", type(error).__name__)
-            return classify(result)
+        own = classify(result)
+        if (classifier := self._work.runtime.classifier) is None:
+            return own
+        return deferring.ask(result.model_dump_json(), partial(_callers_outcome, classifier, result), None) or own
 
     def _memories(self) -> dict[str, str]:
         said_now = {step.memory_id for step in tasks.this_turn(self._task.steps)}
@@ -216,6 +215,14 @@ def remember_messages(
             Follower(work, session, shown).follow(news)
 
     return remember(access, [each.draft for each in parsed], follow)
+
+
+def _callers_outcome(classifier: Classifier, result: ToolResult) -> Outcome | None:
+    try:
+        return None if (answer := classifier(result)) is None else Outcome(answer)
+    except Exception as error:  # noqa: BLE001 - the caller's code must not cost them the write
+        logger.warning("The classifier failed (%s), so the default one is used.", type(error).__name__)
+        return None
 
 
 def _is_critical(record: Record) -> bool:

@@ -1,6 +1,6 @@
 """The slow half of a write, done outside any transaction: splitting, screening, reading and embedding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -12,7 +12,6 @@ from wdma_core.critical.classifier import shipped
 from wdma_core.kernel import drafts, safety
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.work import Access
-from wdma_core.models.embedder import Embedder
 from wdma_core.policy import Policy
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors, local
@@ -31,7 +30,6 @@ from wdma_core.text.passages import passages
 from wdma_core.text.questions import only_asks
 from wdma_core.text.terms import terms_of
 
-_BATCH = 128
 _MOST_READ = 32  # passages
 _EMBEDDED_TOOL_PASSAGES = 3  # the rest of a payload is found by its keywords
 
@@ -97,12 +95,10 @@ def sentences_in(draft: Draft, embeddings: Embeddings, passages: int = 1) -> tup
     return roles.sentences_of(draft, embeddings.token_vectors) if is_own and passages <= _MOST_READ else ()
 
 
-def vectors_of(embedder: Embedder, records: Sequence[Record]) -> list[Vectors | None]:
+def vectors_of(embed: Callable[[list[str]], Iterable[Vectors]], records: Sequence[Record]) -> list[Vectors | None]:
     """Embed stored records afresh. A long text has no vector but those of its passages."""
     texts = [record.statement() for record in records if not record.parts]
-    vectors = (
-        vector for start in range(0, len(texts), _BATCH) for vector in embedder.embed(texts[start : start + _BATCH])
-    )
+    vectors = iter(embed(texts) if texts else ())
     return [None if record.parts else next(vectors) for record in records]
 
 

@@ -1,8 +1,8 @@
 """A recall from start to end: read the question, gather proposals, gate them, write the context and trace it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from wdma_core.chats.shown import ChatTurn, Held
 from wdma_core.conversation import dialogue, forget_requests
@@ -13,11 +13,12 @@ from wdma_core.influence.candidate import Verdict
 from wdma_core.influence.rendering import Reader
 from wdma_core.influence.search import Limits, search
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import Access, Work, reading, writing
+from wdma_core.kernel.work import Access, Work, read, reading, write
 from wdma_core.lessons import offering as lessons
 from wdma_core.models.tokens import token_counter
 from wdma_core.pipeline.asking import query_of
 from wdma_core.pipeline.candidates import candidates_for, is_within
+from wdma_core.process import deferring
 from wdma_core.records.enums import Feedback
 from wdma_core.records.query import Found, Need, Query
 from wdma_core.records.results import Context
@@ -25,6 +26,8 @@ from wdma_core.retention import consolidation
 from wdma_core.revision import judging
 from wdma_core.text.injected import without_injected
 from wdma_core.triggers import alerts, schedule
+
+_Judged = tuple[list[Verdict], Held | None]
 
 _LIKELY, _SURE = 0.5, 0.7
 
@@ -42,16 +45,12 @@ def recall(
 ) -> Context:
     """Return the context for a question, and leave its trace. In a chat's `turn` it holds only what is new there."""
     with observed("recall") as counts:
-        with _caught_up(access) as work:
-            query = query_of(work, without_injected(text), limits, as_of, turn.history if turn else None)
-            held = Held(work, turn) if turn else None
-            verdicts = _gated(work, query, limits, budget, held) if query else []
-        built, trace_id = _built(access, verdicts, budget, limit, held), ""
-        if not is_preview:
-            with writing(access) as work:
-                trace_id = _note_shown(work, text, built, budget)
-                if held:
-                    held.note(work, built.text, trace_id, built.shown, verdicts)
+
+        def judged(seen: Work) -> _Judged:
+            query = query_of(seen, without_injected(text), limits, as_of, turn.history if turn else None)
+            return read(access, _for_query, query, limits, budget, turn)
+
+        built, trace_id = _traced(access, judged, text, budget, limit, is_preview=is_preview)
         counts |= {"shown": len(built.shown), "withheld": len(built.withheld)}
         return _context(access, built, trace_id)
 
@@ -59,26 +58,51 @@ def recall(
 def recall_profile(access: Access, budget: int) -> Context:
     """Return the context of who the user is now, and leave its trace."""
     with observed("recall"):
-        with _caught_up(access) as work:
-            verdicts = _profile(work, Limits(), None)
-        built = _built(access, verdicts, budget)
-        with writing(access) as work:
-            return _context(access, built, _note_shown(work, "", built, budget))
+        built, trace_id = _traced(access, lambda _: (read(access, _profile, Limits(), None), None), "", budget)
+        return _context(access, built, trace_id)
 
 
-@contextmanager
-def _caught_up(access: Access) -> Iterator[Work]:
-    """Read the owner's data, after doing what is due. That belongs in this context, wherever the worker has got to."""
+def _traced(
+    access: Access,
+    judged: Callable[[Work], _Judged],
+    text: str,
+    budget: int,
+    limit: int | None = None,
+    *,
+    is_preview: bool = False,
+) -> tuple[builder.Built, str]:
+    """Build a context and leave its trace. If something is forgotten in between, start again."""
+
+    def note(work: Work) -> str | None:
+        if work.state.forgot_at != seen.state.forgot_at:
+            return None
+        trace_id = _note_shown(work, text, built, budget)
+        if held:
+            held.note(work, built.text, trace_id, built.shown, verdicts)
+        return trace_id
+
+    trace_id = None
+    while trace_id is None:
+        verdicts, held = judged(seen := _caught_up(access))
+        built = _built(access, verdicts, budget, limit, held)
+        trace_id = "" if is_preview else write(access, note)
+    return built, trace_id
+
+
+def _caught_up(access: Access) -> Work:
+    """Do what is due, which belongs in this context wherever the worker has got to. Return how the owner stood."""
     with reading(access) as work:
-        if not (work.state.wishes or work.state.unjudged or schedule.is_due(work)):
-            yield work
-            return
-    forget_requests.grant_pending(access)
-    judging.judge_waiting(access)
-    with writing(access) as work:
-        schedule.fire_due(work)
-    with reading(access) as work:
-        yield work
+        work.tx.view()
+    if work.state.wishes or work.state.unjudged or schedule.is_due(work):
+        forget_requests.grant_pending(access)
+        judging.judge_waiting(access)
+        write(access, schedule.fire_due)
+    return work
+
+
+def _for_query(work: Work, query: Query | None, limits: Limits, budget: int, turn: ChatTurn | None) -> _Judged:
+    held = Held(work, turn) if turn else None
+    return _gated(work, query, limits, budget, held) if query else [], held
 
 
 def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | None) -> list[Verdict]:
@@ -92,7 +116,7 @@ def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | N
 
 
 def _profile(work: Work, limits: Limits, as_of: datetime | None, held: Held | None = None) -> list[Verdict]:
-    query = Query("", (), work.runtime.embed_query(profile.WHO), 0, as_of=as_of)
+    query = Query("", (), deferring.ask(profile.WHO, partial(work.runtime.embed_query, profile.WHO)), 0, as_of=as_of)
     return excerpts.for_profile(_judged(work, query, limits, profile.proposals(work, query), held))
 
 

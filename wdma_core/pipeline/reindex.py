@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 
 from wdma_core.kernel.runtime import EMBEDDER_SETTING, REINDEX_SETTING
-from wdma_core.models.embedder import Embedder
+from wdma_core.models.embedder import Embedder, vectors_from
 from wdma_core.models.identity import EmbedderIdentity
 from wdma_core.pipeline.prepare import vectors_of
 from wdma_core.records.base import Frozen
@@ -35,7 +36,7 @@ def reindex(ledger: Ledger, embedder: Embedder, report: Callable[[int], object])
         while progress.finished == finished:
             with ledger.reading(digest) as tx:
                 records = tx.memories.after(progress.after, _AT_ONCE)
-            vectors = vectors_of(embedder, records)
+            vectors = vectors_of(partial(vectors_from, embedder, dimension=progress.identity.dimension), records)
             progress = progress.but(after=records[-1].seq) if records else progress.but(finished=finished + 1, after=-1)
             with ledger.writing(digest) as tx:
                 present, entries = tx.memories.many(r.id for r in records), tx.memories.entries(r.seq for r in records)

@@ -14,12 +14,13 @@ from wdma_core.conversation.listener import Listener, Turn
 from wdma_core.conversation.replays import Written
 from wdma_core.errors import IncompleteWriteError, ModelError, StorageError
 from wdma_core.feedback import appraisal, events
-from wdma_core.kernel import neighbours
+from wdma_core.kernel import neighbours, overtaking
 from wdma_core.kernel.drafts import fingerprint, form_of, given_keys
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import Access, Work, new_id, reading, writing
+from wdma_core.kernel.work import Access, Work, new_id, reading, write
 from wdma_core.pipeline.prepare import Prepared, prepare
+from wdma_core.process import deferring
 from wdma_core.records import keys
 from wdma_core.records.enums import Feedback, Form, Source, Status
 from wdma_core.records.memory import Draft, Entry, Record
@@ -41,6 +42,7 @@ _CHUNK = 32
 _KEPT = (Reason.STORED, Reason.REPEATED, Reason.QUARANTINED, Reason.REPLAYED, Reason.FORGET_REQUEST)
 _MOST_EVENTS = 64
 _MOST_ECHOED = 4
+_MOST_APPRAISED = 32  # passages
 _STILL_HELD: dict[Status | None, Reason] = {Status.QUARANTINED: Reason.QUARANTINED, Status.REVOKED: Reason.REVOKED}
 
 
@@ -72,30 +74,52 @@ def _write_chunk(
     access: Access, listener: Listener, drafts: Sequence[Draft], start: int, on_chunk: OnChunk | None
 ) -> list[Written]:
     """Prepare some drafts, store them in one transaction, and then act on what they say."""
-    embeddings = Embeddings(access.runtime)
-    turns = listener.hear(drafts, Acts(embeddings.token_vectors))
-    new = {n: turn.heard for n, turn in enumerate(turns) if isinstance(turn.heard, Draft)}
-    if new and (len(drafts) > 1 or drafts[0].message):
-        with reading(access) as work:
-            new = {n: draft for n, draft in new.items() if _needs_embedding(work, turns[n], draft)}
-    ready = dict(zip(new, prepare(access, list(new.values()), embeddings), strict=True))
+    embeddings, ready = Embeddings(access.runtime), dict[int, tuple[Draft, Prepared]]()
 
     def prepared(n: int, draft: Draft) -> Prepared:
-        return ready.get(n) or prepare(access, [draft], embeddings)[0]  # forgotten since it was looked up
+        if n in ready:
+            return ready[n][1]
+        return deferring.ask(n, lambda: prepare(access, [draft], embeddings)[0])  # deleted since it was looked up
 
-    with writing(access) as work:
+    def store(work: Work, turns: Sequence[Turn]) -> tuple[Work, list[Written]] | None:
+        if listener.is_outdated(work):
+            return None
         outcomes: list[Written] = []
         for n, turn in enumerate(turns):
             after = listener.resolved(turn.after, outcomes)
             outcomes.append(turn.outcome or _write_one(work, turn, after, partial(prepared, n)))
+            if outcomes[-1][1] is Reason.OVERTAKEN:
+                replays.keep_out(work, turn.given)
         listener.save(work, outcomes)
-        if on_chunk:
+        if on_chunk and not overtaking.is_erased(work, listener.began):
             on_chunk(work, start, outcomes)
+        return work, outcomes
+
+    stored = None
+    while stored is None:
+        turns = listener.hear(drafts, Acts(embeddings.token_vectors))
+        new = _to_prepare(access, turns)
+        ready = {n: each for n, each in ready.items() if new.get(n) == each[0]}
+        missing = {n: draft for n, draft in new.items() if n not in ready}
+        ready |= {
+            n: (new[n], p) for n, p in zip(missing, prepare(access, [*missing.values()], embeddings), strict=True)
+        }
+        stored = write(access, store, turns)
+    work, outcomes = stored
     if work.state.wishes:
         forget_requests.grant_pending(access)
     if work.state.unjudged:
         _judge(access)
     return outcomes
+
+
+def _to_prepare(access: Access, turns: Sequence[Turn]) -> dict[int, Draft]:
+    """Return the drafts that have to be embedded, by position. A lone text is seldom known already."""
+    new = {n: turn.heard for n, turn in enumerate(turns) if isinstance(turn.heard, Draft)}
+    if not new or (len(turns) == 1 and not turns[0].given.message):
+        return new
+    with reading(access) as work:
+        return {n: draft for n, draft in new.items() if _needs_embedding(work, turns[n], draft)}
 
 
 def _write_one(work: Work, turn: Turn, after: str | None, prepared: Callable[[Draft], Prepared]) -> Written:
@@ -108,7 +132,8 @@ def _write_one(work: Work, turn: Turn, after: str | None, prepared: Callable[[Dr
     elif isinstance(heard, Reason):
         id, reason = None, heard
     else:
-        id, reason = _store(work, replace(heard, after=after), partial(prepared, heard))
+        at = heard.at if heard.timed else max(heard.at, work.state.latest or heard.at)
+        id, reason = _store(work, replace(heard, after=after, at=at), partial(prepared, heard))
     if reason is not Reason.FORGOTTEN:
         replays.note(work, given, heard, turn.previous, id)
     return id, reason
@@ -148,10 +173,14 @@ def _insert(
         memories.insert(root, Entry(), identity)
     else:
         records = [root]
-    for record, entry in zip(records, entries, strict=True):
-        record = _with_request(record, root.id if draft.wish else draft.after)
-        record = memories.insert(record, entry, None if record.parent else identity)
-        _take_in(work, record, entry, draft)
+    new = [
+        (_with_request(record, root.id if draft.wish else draft.after), entry, None if record.parent else identity)
+        for record, entry in zip(records, entries, strict=True)
+    ]
+    for record, entry, known_by in new[:_MOST_APPRAISED]:
+        _take_in(work, memories.insert(record, entry, known_by), entry, draft)
+    first = memories[records[0].id]
+    memories.insert_many([(_appraised_like(record, first), entry, None) for record, entry, _ in new[_MOST_APPRAISED:]])
     work.state.wishes += (root.id,) * bool(draft.wish)
     if draft.replaces:
         marking.replace(work, draft.replaces, records[0].id)
@@ -180,6 +209,14 @@ def _take_in(work: Work, record: Record, entry: Entry, draft: Draft) -> None:
         terms={name: thousandths(getattr(learning, name)) for name in terms},
         **_traced(changes),
         **({"held_because": record.hold_reason} if record.hold else {}),
+    )
+
+
+def _appraised_like(record: Record, first: Record) -> Record:
+    """Let a late passage of a book fare as its first did. Weighing each would keep other writers waiting."""
+    retention = record.retention.but(regime=first.retention.regime)
+    return record.but(
+        learning=first.learning, retention=retention, revision=record.revision.but(marks=first.revision.marks)
     )
 
 

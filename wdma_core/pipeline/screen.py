@@ -13,7 +13,7 @@ from wdma_core.influence.candidate import Candidate, Verdict
 from wdma_core.influence.rendering import label
 from wdma_core.influence.search import Limits
 from wdma_core.kernel import safety, standing
-from wdma_core.kernel.work import Access, Work, reading, writing
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.models.tokens import token_counter
 from wdma_core.pipeline.asking import query_of
 from wdma_core.records.enums import Decision, Feedback, Source, Status
@@ -43,7 +43,8 @@ def screen(
     with reading(access) as work:
         digests = [key_of(work, chunk.text) for chunk in chunks]
         opinions = work.tx.documents.many(OPINIONS, digests)
-        asked = query_of(work, query, Limits(), None, "") if only_relevant else None
+        work.tx.view()
+    asked = query_of(work, query, Limits(), None, "") if only_relevant else None
     records = [
         _record(work, f"{digest[:12]}n{n}", document, opinions.get(digest, Opinion()))
         for n, (digest, document) in enumerate(zip(digests, documents, strict=True))
@@ -77,10 +78,13 @@ def screen(
         traced.append(verdict)
         reasons = [reason.words for reason in verdict.reasons]
         screened.append(Screened(position=position, text=text, decision=verdict.decision, reasons=reasons))
-    with writing(access) as work:
-        trace_id = reporting.trace(work, "screen", query, traced, budget)
+
+    def note(work: Work) -> str:
         for key, ruling in rulings.items():
             work.tx.documents.put(RULINGS, key, ruling)
+        return reporting.trace(work, "screen", query, traced, budget)
+
+    trace_id = write(access, note)
     kept, withheld = ([each for each in screened if each.decision.admits is wanted] for wanted in (True, False))
     return Screening(kept=kept, withheld=withheld, trace_id=trace_id)
 

@@ -11,10 +11,10 @@ from datetime import datetime, time
 from wdma_core.conversation import hearing
 from wdma_core.conversation.acts import Acts
 from wdma_core.conversation.thread import Thread
-from wdma_core.kernel import drafts
+from wdma_core.kernel import deletion, drafts
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.kernel.work import Access, reading, writing
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.pipeline import prepare
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Source
@@ -98,22 +98,29 @@ def _upgrade(access: Access) -> None:
             entries = work.tx.memories.entries(record.seq for record in page)
             terms |= {record.id: entries[record.seq].terms for record in page}
             records += page
-    changed = reread(access, records, terms, from_chats)
-    with writing(access) as work:
-        memories = work.tx.memories
-        for id, record in memories.many(changed).items():
-            read, entry = changed[id]
-            record = record.but(
-                reply=read.reply, speech=read.speech, retention=read.retention, sentences=read.sentences
-            )
-            if read.reply:
-                memories.save(record, entry)
-                memories.set_fingerprint(record, drafts.fingerprint(work, record, entry.terms))
-            elif entry.terms != tuple(terms[id]):
-                memories.save(record, memories.entries([record.seq])[record.seq]._replace(terms=entry.terms))
-            else:
-                memories.save(record)
-        memories.take_changes()  # no news to triggers
-        if any(read.reply for read, _ in changed.values()):
-            work.state.index_generation += 1
-            work.schedule_upkeep()
+    write(access, _save, {record.id: record for record in records}, terms, reread(access, records, terms, from_chats))
+
+
+def _save(
+    work: Work,
+    seen: Mapping[str, Record],
+    terms: Mapping[str, Sequence[str]],
+    changed: Mapping[str, tuple[Record, Entry]],
+) -> None:
+    memories = work.tx.memories
+    for id, record in memories.many(changed).items():
+        if (record.text, record.speech, record.sentences) != (seen[id].text, seen[id].speech, seen[id].sentences):
+            continue  # another process has upgraded it, and may since have deleted some of it
+        read, entry = changed[id]
+        retention = record.retention.but(critical=read.retention.critical, bears_on=read.retention.bears_on)
+        record = record.but(reply=read.reply, speech=read.speech, retention=retention, sentences=read.sentences)
+        if read.reply:
+            memories.save(record, entry)
+            memories.set_fingerprint(record, drafts.fingerprint(work, record, entry.terms))
+        elif entry.terms != tuple(terms[id]):
+            memories.save(record, memories.entries([record.seq])[record.seq]._replace(terms=entry.terms))
+        else:
+            memories.save(record)
+    memories.take_changes()  # no news to triggers
+    if any(read.reply for read, _ in changed.values()):
+        deletion.retire_index(work)

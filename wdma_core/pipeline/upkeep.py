@@ -8,7 +8,7 @@ from wdma_core.kernel import traces
 from wdma_core.kernel.feature import RETRY, Visit
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import Access, writing
+from wdma_core.kernel.work import Access, Work, write
 from wdma_core.pipeline.features import JOBS
 from wdma_core.records.results import UpkeepReport
 from wdma_core.records.scope import Scope
@@ -45,19 +45,26 @@ def run(runtime: Runtime, stop: threading.Event, *, everyone: bool) -> UpkeepRep
 
 def _visit(visit: Visit) -> Iterator[Counter[str]]:
     """Run every feature's jobs for one owner, and set when the owner is next due."""
-    with writing(visit.access) as work:
-        row = work.tx.owner
-        if not visit.was_asked_for and (row.upkeep_due is None or row.upkeep_due > work.now.timestamp()):
-            return  # another worker came first
-        # If this visit dies, the owner falls due again.
-        lease = row.upkeep_due = (work.now + RETRY).timestamp()
-    for job in JOBS:
-        yield from job.steps(visit)
-    with writing(visit.access) as work:
-        if not visit.is_unfinished and work.tx.owner.upkeep_due == lease:
-            work.tx.owner.upkeep_due = None
-        for time in filter(None, (job.next_due(work) for job in JOBS)):
-            work.schedule_upkeep(time)
+    if (lease := write(visit.access, _take_lease, visit)) is not None:
+        for job in JOBS:
+            yield from job.steps(visit)
+        write(visit.access, _set_next_visit, visit, lease)
+
+
+def _take_lease(work: Work, visit: Visit) -> float | None:
+    """Have the owner fall due again in case this visit dies. Return when, or None if another worker came first."""
+    row = work.tx.owner
+    if not visit.was_asked_for and (row.upkeep_due is None or row.upkeep_due > work.clock_time.timestamp()):
+        return None
+    row.upkeep_due = (work.clock_time + RETRY).timestamp()
+    return row.upkeep_due
+
+
+def _set_next_visit(work: Work, visit: Visit, lease: float) -> None:
+    if not visit.is_unfinished and work.tx.owner.upkeep_due == lease:
+        work.tx.owner.upkeep_due = None
+    for time in filter(None, (job.next_due(work) for job in JOBS)):
+        work.schedule_upkeep(time)
 
 
 def _visit_empty(runtime: Runtime, digest: str, problems: list[str]) -> int:

@@ -21,6 +21,7 @@ class Worker:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = weakref.ref(runtime)
         self._policy = runtime.policy.upkeep
+        self._patience = runtime.policy.timeouts.database
         self._stop = threading.Event()
         self._start()
         self.close = weakref.finalize(runtime, self._release, runtime.ledger, runtime.index)
@@ -62,8 +63,11 @@ class Worker:
 
     def _release(self, ledger: Ledger, index: VectorIndex | None) -> None:
         self._stop.set()
-        if self._thread and self._thread is not threading.current_thread():
-            self._thread.join()
-        if index:
-            index.close()
-        ledger.close()
+        try:
+            ledger.database.let_go()
+            if self._thread and self._thread is not threading.current_thread():
+                self._thread.join(self._patience)  # if it hangs in a handler, its next step finds the store closed
+        finally:
+            ledger.close()
+            if index:
+                index.close()

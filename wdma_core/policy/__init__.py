@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from wdma_core.errors import InvalidInputError
-from wdma_core.policy.governance import PrivacyPolicy, TrustPolicy, UpkeepPolicy
+from wdma_core.policy.governance import PrivacyPolicy, TimeoutPolicy, TrustPolicy, UpkeepPolicy
 from wdma_core.policy.learning import LearningPolicy
 from wdma_core.policy.reading import ContextPolicy, GatePolicy, SearchPolicy
 from wdma_core.policy.retention import RetentionPolicy
@@ -30,6 +30,7 @@ class Policy(Section):
     retention: RetentionPolicy = RetentionPolicy()
     privacy: PrivacyPolicy = PrivacyPolicy()
     upkeep: UpkeepPolicy = UpkeepPolicy()
+    timeouts: TimeoutPolicy = TimeoutPolicy()
 
     def __init__(self, **sections: Any) -> None:
         try:

@@ -1,9 +1,11 @@
-"""Settings for trust, privacy and upkeep."""
+"""Settings for trust, privacy, upkeep and timeouts."""
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from wdma_core.policy.section import Section, Share
 from wdma_core.records.enums import Source
+
+_DAY = 86_400
 
 
 class TrustPolicy(Section):
@@ -61,3 +63,18 @@ class UpkeepPolicy(Section):
     """How often the worker looks for work."""
     traces_kept: PositiveInt = 10_000
     """How many traces each owner keeps. The hash of the last one dropped anchors the rest."""
+
+
+class TimeoutPolicy(Section):
+    """How many seconds any one wait may take. Only the store's own policy is read here, never a handle's."""
+
+    database: float = Field(default=10.0, gt=0, le=_DAY)
+    """For each answer from PostgreSQL, which includes waiting for the same user's write in another process."""
+    lock: float = Field(default=60.0, gt=0, le=_DAY)
+    """For other writers to finish."""
+    index: float = Field(default=10.0, gt=0, le=_DAY)
+    """For Chroma, after which the ledger answers."""
+    embedder: PositiveFloat = 30.0
+    """For your own embedder, per 32 texts. With `inf` it runs on the caller's thread."""
+    llm: PositiveFloat = 120.0
+    """For each call to `llm=`."""

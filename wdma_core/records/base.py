@@ -20,7 +20,7 @@ Window = tuple[datetime, datetime]
 class Frozen(BaseModel):
     """An immutable value. A field's docstring is its reference entry."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, cache_strings="keys")  # cached values outlive erasure
 
     def but(self, **changes: Any) -> Self:
         """Return a copy with some fields changed."""

@@ -53,6 +53,7 @@ class Reason(StrEnum):
     REPLAYED = auto()
     FORGOTTEN = auto()
     FORGET_REQUEST = auto()
+    OVERTAKEN = auto()
 
     @cached_property
     def words(self) -> str:
@@ -105,5 +106,6 @@ _WORDS = {
     Reason.ECHO: "The assistant only repeated a memory.",
     Reason.REPLAYED: "Already taken in; nothing changed.",
     Reason.FORGOTTEN: "This message was forgotten, and a replay does not bring it back.",
+    Reason.OVERTAKEN: "Something was deleted while this was under way, and storing it might bring that back.",
     Reason.FORGET_REQUEST: "It asks for something to be forgotten, which now stays out. See forget_requests().",
 }

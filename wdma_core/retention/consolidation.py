@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.derived import derive
 from wdma_core.kernel.safety import storable
-from wdma_core.kernel.work import Access, Work, reading, writing
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.models.guard import planted_instruction
 from wdma_core.records import keys
 from wdma_core.records.base import Frozen
@@ -91,9 +91,9 @@ def distil(work: Work, record: Record) -> int:
     return int(not known)
 
 
-def note_fallen(work: Work, record: Record) -> None:
-    """Have upkeep rebuild what was consolidated from a memory that no longer stands."""
-    for derived in work.tx.memories.derived_from([record.id]).values():
+def note_fallen(work: Work, records: Iterable[Record]) -> None:
+    """Have upkeep rebuild what was consolidated from memories that no longer stand."""
+    for derived in work.tx.memories.derived_from(record.id for record in records).values():
         if derived.form in _CONSOLIDATED:
             work.tx.documents.put(
                 PENDING, derived.id, Pending(form=derived.form, sources=derived.sources), due=work.now
@@ -136,18 +136,9 @@ def rewrite_next(access: Access) -> int:
     with reading(access) as work:
         if llm is None or not llm.has_budget or not work.tx.documents.due(REWRITES, work.now, 1):
             return 0
-    with writing(access) as work:
-        waiting = work.tx.documents.due(REWRITES, work.now, 1)
-        work.tx.documents.delete(REWRITES, *waiting)
-        if (summary := next(iter(work.visible(waiting).values()), None)) is None:
-            return len(waiting)
-        sources = [r for r in work.visible(summary.sources).values() if work.has_consent(r.session, r.category)]
-        said = [
-            p.text
-            for group in resolve.pieces_of(work, sources).values()
-            for p in group
-            if p.status.holds and not p.muted
-        ]
+    if (claimed := write(access, _claim_rewrite)) is None:
+        return 1
+    summary, said = claimed
     room = summary.detail["room"]
     text = (
         storable(llm.ask(_PROMPT.format(room=room, messages=json.dumps(said, ensure_ascii=False))), access.policy)
@@ -157,17 +148,31 @@ def rewrite_next(access: Access) -> int:
     terms, known = terms_of(text), set(terms_of(" ".join(said)))
     is_faithful = bool(terms) and len(known.intersection(terms)) >= _LEAST_FROM_SOURCES * len(terms)
     if is_faithful and len(text) <= room and not planted_instruction(text):
-        with writing(access) as work:
-            for record in work.visible([summary.id]).values():
-                work.tx.memories.save(record.but(text=text, detail=record.detail | Detail(by_llm=True)))
+        write(access, _keep_rewrite, summary.id, text)
     return 1
+
+
+def _claim_rewrite(work: Work) -> tuple[Record, list[str]] | None:
+    """Take a summary off the list, and return it with what its sources still say."""
+    waiting = work.tx.documents.due(REWRITES, work.now, 1)
+    work.tx.documents.delete(REWRITES, *waiting)
+    if (summary := next(iter(work.visible(waiting).values()), None)) is None:
+        return None
+    sources = [r for r in work.visible(summary.sources).values() if work.has_consent(r.session, r.category)]
+    pieces = (piece for group in resolve.pieces_of(work, sources).values() for piece in group)
+    return summary, [piece.text for piece in pieces if piece.status.holds and not piece.muted]
+
+
+def _keep_rewrite(work: Work, id: str, text: str) -> None:
+    for record in work.visible([id]).values():  # it is gone if any of its sources was forgotten meanwhile
+        work.tx.memories.save(record.but(text=text, detail=record.detail | Detail(by_llm=True)))
 
 
 def _has_days_behind(work: Work, record: Record) -> bool:
     """Tell whether the history is as long as the days that a rule needs."""
-    with work.tx.view() as view:
-        first = float(view["first_at"].min(where=view["alive"], initial=record.said[0].timestamp()))
-        span = float(view["at"].max(initial=record.at.timestamp())) - first
+    view = work.tx.view()
+    first = float(view["first_at"].min(where=view["alive"], initial=record.said[0].timestamp()))
+    span = float(view["at"].max(initial=record.at.timestamp())) - first
     return span > (work.policy.retention.rule_days - 2) * DAY.total_seconds()
 
 

@@ -29,6 +29,12 @@ class InteractionClock:
         self._elapsed[start:] = accumulate(pauses, initial=self._elapsed[start] if start else 0.0)
         self._times[start:] = tail
 
+    def copy(self) -> "InteractionClock":
+        """Return a clock that can be added to without changing this one."""
+        other = InteractionClock(self._idle)
+        other._times, other._elapsed = self._times.copy(), self._elapsed.copy()
+        return other
+
     def hours_at(self, time: float) -> float:
         """Return the hours of interaction from the first message up to `time`."""
         last = bisect_right(self._times, time) - 1

@@ -20,18 +20,16 @@ def heats(
     """Return the heat of each record. Those in `fallen` no longer hold, and cool fast."""
     at = at or work.now
     policy = work.policy.retention
-    with work.tx.view() as view:
-        clock = _interaction_clock(work, view)
-        hours_now = clock.hours_at(at.timestamp())
-        found = {}
-        for record in records:
-            start, state = _start(record, record.retention)
-            has_fallen = record.id in fallen
-            hours = (
-                hours_now - clock.hours_at(start.timestamp()) if has_fallen or state.regime is Regime.BUFFER else 0.0
-            )
-            curve = heat.fallen_heat if has_fallen else heat.heat
-            found[record.id] = curve(record.kind, state, (at - start) / heat.DAY, hours, policy)
+    view = work.tx.view()
+    clock = _interaction_clock(work, view)
+    hours_now = clock.hours_at(at.timestamp())
+    found = {}
+    for record in records:
+        start, state = _start(record, record.retention)
+        has_fallen = record.id in fallen
+        hours = hours_now - clock.hours_at(start.timestamp()) if has_fallen or state.regime is Regime.BUFFER else 0.0
+        curve = heat.fallen_heat if has_fallen else heat.heat
+        found[record.id] = curve(record.kind, state, (at - start) / heat.DAY, hours, policy)
     return found
 
 
@@ -82,6 +80,8 @@ def _interaction_clock(work: Work, view: View) -> InteractionClock:
     idle = work.policy.retention.idle_minutes * 60
     clock: InteractionClock
     clock, counted = view.derived.get(f"clock {idle}") or (InteractionClock(idle), 0)
-    clock.add([time for time in view["first_at"][counted:].tolist() if time])
-    view.derived[f"clock {idle}"] = clock, view.size
+    if counted < view.size:
+        clock = clock.copy()
+        clock.add([time for time in view["first_at"][counted:].tolist() if time])
+        view.derived[f"clock {idle}"] = clock, view.size
     return clock

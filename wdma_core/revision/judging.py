@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from wdma_core.audit.chain import thousandths
 from wdma_core.feedback import appraisal
-from wdma_core.kernel.work import Access, Work, reading, writing
+from wdma_core.kernel.work import Access, Work, read, reading, write
 from wdma_core.records.enums import Form, Source
 from wdma_core.records.memory import Record
 from wdma_core.revision import marking, pairing
@@ -31,12 +31,15 @@ def judge_waiting(access: Access) -> Counter[str]:
     for position, seq in enumerate(waiting):
         findings = _findings(access, seq, waiting[position:])
         if findings or seq == waiting[-1]:
-            with writing(access) as work:
-                # Another process may have been quicker, or the owner may have been erased.
-                revised += _apply(work, findings) if seq in work.state.unjudged else 0
-                done = set(waiting[: position + 1])
-                work.state.unjudged = tuple(other for other in work.state.unjudged if other not in done)
+            revised += write(access, _finish, waiting[: position + 1], findings)
     return Counter(reread=len(waiting), revised=revised)
+
+
+def _finish(work: Work, judged: Sequence[int], findings: Sequence[Finding]) -> int:
+    """Take records off the list, and apply what was found about the last. Another process may have been quicker."""
+    revised, done = _apply(work, findings) if judged[-1] in work.state.unjudged else 0, set(judged)
+    work.state.unjudged = tuple(seq for seq in work.state.unjudged if seq not in done)
+    return revised
 
 
 def _may_revise(record: Record) -> bool:
@@ -54,9 +57,12 @@ def _findings(access: Access, seq: int, left_out: Collection[int]) -> list[Findi
         sides = pairing.sides_of(work, record)
     access = access._replace(scope=access.scope._replace(agent=record.agent, project=record.project))
     vectors = [pairing.vector_of(access.runtime, side, entry.vector) for side in sides]
-    with reading(access) as work:
+
+    def search(work: Work) -> tuple[list[list[pairing.Offer]], bool]:
         offers = [pairing.offers(work, side, vector, left_out) for side, vector in zip(sides, vectors, strict=True)]
-        in_a_crowd = pairing.is_crowded(work)
+        return offers, pairing.is_crowded(work)
+
+    offers, in_a_crowd = read(access, search)
     pairs = [
         pair
         for side, vector, offered in zip(sides, vectors, offers, strict=True)

@@ -1,6 +1,6 @@
 """Put marks on records, with all that follows from each, and take them off again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from wdma_core.feedback import calibration, events
 from wdma_core.kernel import neighbours, resolve, standing
@@ -21,6 +21,7 @@ Change = tuple[str, Mark]
 _MOST_WITH_ONE_KEY = 64
 _MOST_OF_ONE_CALL = 8
 _MOST_REPLACED = 8
+_ENOUGH_SUCCESSORS = 5
 
 
 class UnsurePair(Frozen):
@@ -36,11 +37,12 @@ UNSURE = Collection("unsure", UnsurePair)
 def by_key(work: Work, record: Record, key: str | None) -> list[Change]:
     """Mark what a record, just stored or said again, does to those with the same `key=`, and they to it."""
     most = _MOST_OF_ONE_CALL if record.source is Source.TOOL and record.form is Form.EPISODE else _MOST_WITH_ONE_KEY
+    others = {each.id: each for each in (neighbours.holding(work, keys.given(work.digest(key)), most) if key else ())}
     return [
         change
-        for other in (neighbours.holding(work, keys.given(work.digest(key)), most) if key else ())
+        for other in others.values()
         for old, new in ((other, record), (record, other))
-        if old.root != new.root and standing.is_said_after(new, old)
+        if old.root != new.root and standing.is_said_after(new, old) and not _is_long_gone(old, others)
         for change in add_marks(work, old.id, [supersession.stated_mark(old, new, work.policy)])
     ]
 
@@ -124,6 +126,13 @@ def add_marks(work: Work, id: str, marks: Sequence[Mark]) -> list[Change]:
     return [(id, mark) for mark in added]
 
 
+def _is_long_gone(record: Record, others: Mapping[str, Record]) -> bool:
+    """Tell whether so many later values supersede a record that forgetting a few would not bring it back."""
+    ending = (m.by for m in record.revision.marks if m.effect is Effect.SUPERSEDED and not (m.undone or m.span))
+    makers = [others[id] for id in ending if id and id in others and not others[id].hold]
+    return sum((each.at, each.arrival) > (record.at, record.arrival) for each in makers) >= _ENOUGH_SUCCESSORS
+
+
 def _pass_back(work: Work, old: Record, new: Record, mark: Mark) -> None:
     """Supersede what the superseded statement had itself replaced, which must not return if that is forgotten."""
     replaced = work.visible(old.revision.replaced if mark.effect is Effect.SUPERSEDED else ()).values()
@@ -157,4 +166,4 @@ def _note_replaced(work: Work, old: Record, mark: Mark) -> None:
     # What merely changed was true when it was said.
     if mark.relation == Relation.CORRECTION:
         calibration.judge(work, old.id, held=False)
-    consolidation.note_fallen(work, old)
+    consolidation.note_fallen(work, [old])

@@ -10,8 +10,6 @@ from wdma_core.kernel import neighbours, resolve, standing
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.work import Work
 from wdma_core.models import judge
-from wdma_core.models.embedder import default_embedder
-from wdma_core.models.memo import memoised
 from wdma_core.records.base import Vectors
 from wdma_core.records.enums import Form, Source, Status
 from wdma_core.records.memory import Piece, Record
@@ -95,21 +93,21 @@ def sides_of(work: Work, record: Record) -> list[Side]:
 
 def vector_of(runtime: Runtime, side: Side, of_record: Vectors) -> Vectors:
     """Return a statement's own vector. Another embedder may charge for each call, so there the record's will do."""
-    return _embedded(side.statement.text) if runtime.has_default_vectors and not side.is_whole else of_record
+    return runtime.reader.sentence_vector(side.statement.text) if runtime.reader and not side.is_whole else of_record
 
 
 def offers(work: Work, side: Side, vector: Vectors, left_out: Collection[int]) -> list[Offer]:
     """Return the beliefs said before a statement, and those said after it, that score best as its partners."""
     record, found = side.record, dict[tuple[int, bool], tuple[float, float]]()
-    with work.tx.view() as view:
-        eligible = _eligible(work, view, side, left_out)
-        for is_earlier in (True, False):
-            said = view["first_at"] <= record.at.timestamp() if is_earlier else view["at"] >= record.said[0].timestamp()
-            if (among := eligible & said).any():
-                score, bonus = _scores(work, view, side, _probe(work.runtime, vector, is_earlier), among)
-                directing = np.flatnonzero(among & view.having(Trait.DIRECTS)) if side.role in DIRECTING else ()
-                for position in (*_best(view, score, among), *map(int, directing[-_OFFERED:])):
-                    found[position + view.base, is_earlier] = float(score[position]), float(bonus[position])
+    view = work.tx.view()
+    eligible = _eligible(work, view, side, left_out)
+    for is_earlier in (True, False):
+        said = view["first_at"] <= record.at.timestamp() if is_earlier else view["at"] >= record.said[0].timestamp()
+        if (among := eligible & said).any():
+            score, bonus = _scores(work, view, side, _probe(work.runtime, vector, is_earlier), among)
+            directing = np.flatnonzero(among & view.having(Trait.DIRECTS)) if side.role in DIRECTING else ()
+            for position in (*_best(view, score, among), *map(int, directing[-_OFFERED:])):
+                found[position + view.base, is_earlier] = float(score[position]), float(bonus[position])
     records = work.tx.memories.at(seq for seq, _ in found)
     met = {seq: other for seq, other in records.items() if _may_meet(record, other)}
     then = resolve.pieces_of(work, met.values(), record.at)
@@ -128,8 +126,8 @@ def offers(work: Work, side: Side, vector: Vectors, left_out: Collection[int]) -
 
 def is_crowded(work: Work) -> bool:
     """Tell whether there are so many beliefs that a pair needs more evidence to be worth the judge's time."""
-    with work.tx.view() as view:
-        return int(np.count_nonzero(view.readable(work.scope) & view["belief"] & view["searchable"])) > _CROWD
+    view = work.tx.view()
+    return int(np.count_nonzero(view.readable(work.scope) & view["belief"] & view["searchable"])) > _CROWD
 
 
 def pairs_from(runtime: Runtime, side: Side, vector: Vectors, offered: Sequence[Offer]) -> list[Pair]:
@@ -141,16 +139,11 @@ def pairs_from(runtime: Runtime, side: Side, vector: Vectors, offered: Sequence[
             pair = Pair(other, side, is_adjacent) if is_earlier else Pair(side, other)
             if standing.is_said_after(pair.new.record, pair.old.record) and _is_comparable(pair):
                 own = score
-                if runtime.has_default_vectors and not other.is_whole:
+                if runtime.reader and not other.is_whole:
                     probe, shift = probes[is_earlier]
-                    own = float(_embedded(other.statement.text) @ probe) + shift + bonus
+                    own = float(runtime.reader.sentence_vector(other.statement.text) @ probe) + shift + bonus
                 scored[other.record.id, other.statement.span[0], is_earlier] = pair._replace(affinity=own)
     return list(scored.values())
-
-
-@memoised(8192)
-def _embedded(text: str) -> Vectors:
-    return default_embedder().embed_query(text)
 
 
 def _probe(runtime: Runtime, vector: Vectors, is_earlier: bool) -> tuple[Vectors, float]:

@@ -3,7 +3,7 @@
 import json
 import re
 
-from wdma_core.kernel.work import Access, Work, reading, writing
+from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.records.revision import Effect
 from wdma_core.revision.marking import UNSURE, UnsurePair, add_marks, undo
 
@@ -20,21 +20,27 @@ def settle_next(access: Access) -> int:
     with reading(access) as work:
         if llm is None or not llm.has_budget or not work.tx.documents.due(UNSURE, work.now, 1):
             return 0
-    with writing(access) as work:  # taking it off the list first keeps other workers from asking too
-        waiting = work.tx.documents.due(UNSURE, work.now, 1)
-        work.tx.documents.delete(UNSURE, *waiting)
-        questions = [(pair, _question(work, pair)) for pair in waiting.values()]
+    questions = write(access, _claim)
     for pair, question in questions:
         if answer := _ANSWER.fullmatch(llm.ask(question)):
-            with writing(access) as work:
-                if len(work.visible([pair.marked, pair.mark.by or ""])) == 2:
-                    verdict = answer[1].lower()
-                    if verdict == "replaces":
-                        add_marks(work, pair.marked, [pair.mark.but(effect=Effect.SUPERSEDED, learned=True)])
-                    else:
-                        undo(work, pair.marked, pair.mark)
-                    work.trace("settle", memory=pair.marked, by=pair.mark.by, verdict=verdict)
+            write(access, _settle, pair, answer[1].lower())
     return len(questions)
+
+
+def _claim(work: Work) -> list[tuple[UnsurePair, str]]:
+    """Take a pair off the list, which keeps other workers from asking too."""
+    waiting = work.tx.documents.due(UNSURE, work.now, 1)
+    work.tx.documents.delete(UNSURE, *waiting)
+    return [(pair, _question(work, pair)) for pair in waiting.values()]
+
+
+def _settle(work: Work, pair: UnsurePair, verdict: str) -> None:
+    if len(work.visible([pair.marked, pair.mark.by or ""])) == 2:
+        if verdict == "replaces":
+            add_marks(work, pair.marked, [pair.mark.but(effect=Effect.SUPERSEDED, learned=True)])
+        else:
+            undo(work, pair.marked, pair.mark)
+        work.trace("settle", memory=pair.marked, by=pair.mark.by, verdict=verdict)
 
 
 def _question(work: Work, pair: UnsurePair) -> str:

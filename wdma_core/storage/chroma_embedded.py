@@ -7,14 +7,16 @@ deleted vectors in its files, so erasure removes a whole folder, which with this
 import json
 import logging
 import shutil
+import time
 import zlib
-from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from wdma_core.process.turns import Turns
 from wdma_core.records.base import Vectors
 from wdma_core.storage.index import COLLECTION_SETTINGS, IndexKey
 
@@ -32,18 +34,21 @@ class _Open:
     client: Any
     collection: Any
     covered: int
+    used_at: float = 0.0
 
 
 class EmbeddedChroma:
     """Keeps a few folders open. Each has a seal that tells whether its files are as they were left."""
 
+    is_remote = False
     _started: ClassVar[bool] = False
     _inherited: ClassVar[list[object]] = []
     _usable: ClassVar[bool] = True
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._open: OrderedDict[IndexKey, _Open] = OrderedDict()
+    def __init__(self, root: Path, seconds: float) -> None:
+        self.turns = Turns()
+        self._root, self._seconds = root, seconds
+        self._open: dict[IndexKey, _Open] = {}
         for data in root.glob(f"*/*/{_DATA}"):
             if not data.with_name(_SEAL).exists():
                 _blank_after_crash(data)
@@ -53,9 +58,9 @@ class EmbeddedChroma:
         if key not in self._open:
             if not self._usable or not (create or (self._folder(key) / _SEAL).exists()) or not self._acquire(key):
                 return None
-            while len(self._open) > _MOST_OPEN:
-                self._release(next(iter(self._open)))
-        self._open.move_to_end(key)
+            others = sorted(self._open.copy().items(), key=lambda each: -each[1].used_at)
+            self._release_idle([other for other, _ in others if other != key][_MOST_OPEN - 1 :], 0)
+        self._open[key].used_at = time.monotonic()
         return self._open[key].collection, self._open[key].covered
 
     def add(self, key: IndexKey, ids: list[str], vectors: Vectors, covered: int) -> None:
@@ -68,11 +73,11 @@ class EmbeddedChroma:
 
     def drop_before(self, key: IndexKey) -> int:
         """Destroy the owner's earlier generations, and return how many there were."""
-        for old in [old for old in self._open if old.owner == key.owner and old.generation < key.generation]:
+        for old in [old for old in self._open.copy() if old.owner == key.owner and old.generation < key.generation]:
             self._release(old, seal=False)
         folders = [path for path in self._folder(key).parent.glob("*") if path.name.isdigit()]
         stale = [path for path in folders if int(path.name) < key.generation]
-        for path in stale:
+        for path in stale:  # Windows removes no open file, so where another process has it open, upkeep tries again
             _remove(path)
         return len(stale)
 
@@ -84,14 +89,19 @@ class EmbeddedChroma:
 
     def close(self) -> None:
         """Release every folder."""
-        for key in list(self._open):
-            self._release(key)
+        self._release_idle(list(self._open), self._seconds)
 
     def abandon(self) -> None:
         """Chroma's threads do not survive a fork, so a child of a process that started them uses the ledger."""
         self._inherited.append(self._open)
-        self._open = OrderedDict()
+        self._open, self.turns = {}, Turns()
         EmbeddedChroma._usable = not self._started
+
+    def _release_idle(self, keys: list[IndexKey], seconds: float) -> None:
+        for key in keys:
+            with suppress(TimeoutError), self.turns.of(key.owner, seconds):  # one that is in use stays open
+                if key in self._open:
+                    self._release(key)
 
     def _acquire(self, key: IndexKey) -> bool:
         folder = self._folder(key)

@@ -6,13 +6,14 @@ even with `secure_delete`. So rows here are only appended, or overwritten at the
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
 
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Entry
+from wdma_core.storage import bulk
 from wdma_core.storage.schema import contents
 
 T = TypeVar("T")
@@ -21,12 +22,13 @@ _BLOBS = ("body", "terms", "vector")
 _PARAMETERS_PER_STATEMENT = 500
 _IS_ROW = contents.c.id == sa.bindparam("row")
 _INSERT = contents.insert()
-_DELETE = contents.delete().where(_IS_ROW)
-_BLANK = (
-    contents.update()
-    .where(_IS_ROW)
-    .values(blank=True, **{name: sa.func.zeroblob(sa.func.length(contents.c[name])) for name in _BLOBS})
+_BLANK = contents.update().values(
+    blank=True, **{name: sa.func.zeroblob(sa.func.length(contents.c[name])) for name in _BLOBS}
 )
+_IS_AMONG = contents.c.id.in_(sa.bindparam("rows", expanding=True))
+_REMOVE: dict[str, sa.Update | sa.Delete] = {"sqlite": _BLANK, "postgresql": contents.delete()}
+_REMOVE_SOME = {dialect: statement.where(_IS_AMONG) for dialect, statement in _REMOVE.items()}
+_LAST = sa.select(sa.func.max(contents.c.id))
 _OVERWRITE = contents.update().where(_IS_ROW)
 _LENGTH = sa.select(sa.func.length(contents.c.body)).where(_IS_ROW)
 _ENTRY = sa.select(contents.c.terms, contents.c.vector).where(_IS_ROW)
@@ -34,16 +36,21 @@ _ENTRY = sa.select(contents.c.terms, contents.c.vector).where(_IS_ROW)
 
 def add(connection: sa.Connection, body: bytes, entry: Entry | None = None) -> int:
     """Append a row and return its id."""
-    entry = entry or Entry()
-    values = {
-        "blank": False,
-        "body": body,
-        "terms": " ".join(entry.terms).encode(),
-        "vector": pack_vector(entry.vector),
-    }
-    key = connection.execute(_INSERT, values).inserted_primary_key
+    key = connection.execute(_INSERT, _columns(body, entry or Entry())).inserted_primary_key
     assert key is not None
     return int(key[0])
+
+
+def add_many(connection: sa.Connection, rows: Sequence[tuple[bytes, Entry]]) -> list[int]:
+    """Append rows and return their ids."""
+    if len(rows) == 1:
+        return [add(connection, *rows[0])]
+    values = [_columns(*row) for row in rows]
+    if connection.dialect.name != "sqlite":
+        return list(connection.scalars(_INSERT.returning(contents.c.id, sort_by_parameter_order=True), values))
+    ids = [*range(first := (connection.scalar(_LAST) or 0) + 1, first + len(rows))]
+    bulk.insert(connection, contents, [each | {"id": id} for each, id in zip(values, ids, strict=True)])
+    return ids
 
 
 def replace(connection: sa.Connection, row: int, body: bytes, entry: Entry | None = None) -> int:
@@ -59,8 +66,13 @@ def replace(connection: sa.Connection, row: int, body: bytes, entry: Entry | Non
 
 def remove(connection: sa.Connection, rows: Sequence[int]) -> None:
     """Destroy what the rows hold."""
-    if rows:
-        connection.execute(_BLANK if connection.dialect.name == "sqlite" else _DELETE, [{"row": row} for row in rows])
+    for batch in batches(rows):
+        connection.execute(_REMOVE_SOME[connection.dialect.name], {"rows": batch})
+
+
+def remove_all(connection: sa.Connection, rows: "sa.Select[*tuple[Any, ...]]") -> None:
+    """Destroy what the rows hold whose ids a query gives."""
+    connection.execute(_REMOVE[connection.dialect.name].where(contents.c.id.in_(rows)))
 
 
 def pack_vector(vector: Vectors | None) -> bytes:
@@ -82,3 +94,7 @@ def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Cut a list so that each part fits in one statement."""
     for start in range(0, len(values), _PARAMETERS_PER_STATEMENT):
         yield values[start : start + _PARAMETERS_PER_STATEMENT]
+
+
+def _columns(body: bytes, entry: Entry) -> dict[str, object]:
+    return {"blank": False, "body": body, "terms": " ".join(entry.terms).encode(), "vector": pack_vector(entry.vector)}

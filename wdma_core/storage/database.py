@@ -1,60 +1,78 @@
-"""Connections and transactions, and all that differs between SQLite and PostgreSQL."""
+"""Transactions on either database, each of which ends however its thread is interrupted."""
 
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from wdma_core.errors import MissingExtraError, StorageError
-from wdma_core.storage import forks
+from wdma_core.policy.governance import TimeoutPolicy
+from wdma_core.process.turns import Turns
+from wdma_core.storage import forks, sqlite
 from wdma_core.storage.location import Location
 
-_LOCK_SECONDS = 60
-_CONNECT_SECONDS = 10
 _SCHEMA_LOCK = 0x77646D61
+_PAUSE_SECONDS = 0.02
 _ADVICE = {
     "full": "Free some disk space",
     "disk i/o": "Check that the disk has room and is healthy",
     "readonly": "Make the folder and its files writable",
+    "read-only transaction": "This server is a standby; name the primary in the URL",
     "unable to open": "Check that the folder exists and is writable",
     "not a database": "The ledger is damaged or is some other file; restore a backup or pass another folder",
     "malformed": "The ledger is damaged; restore a backup",
+    "no such table": "The ledger was emptied or removed; restore a backup",
     "locked": "Another process held the store for too long; try again",
+    "no answer": "Check the server, or raise timeouts.database. A write that was being committed may have been kept",
     "connect": "Check that the server is up and that the URL is right",
 }
+
+
+class _Held(threading.local):
+    """What this thread's transaction holds. Transactions never nest."""
+
+    connection: sa.Connection | None = None
+    turn: "threading.RLock | None" = None
 
 
 class Database:
     """A pool of connections to one ledger."""
 
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, timeouts: TimeoutPolicy) -> None:
         self.location = location
         self.embedded = location.folder is not None
-        self._engine = _sqlite(location.url) if self.embedded else _postgresql(location.url)
-        self._writer = threading.RLock()
         self.closed = False
+        self._lock_seconds = timeouts.lock
+        if self.embedded:
+            self._engine = sqlite.engine(location.url, timeouts.lock)
+            self._begin_reading, self._begin_writing = sqlite.BEGIN_READING, sqlite.BEGIN_WRITING
+        else:
+            try:
+                from wdma_core.storage import postgresql
+            except ImportError as error:
+                raise MissingExtraError.for_feature("A PostgreSQL store", "postgres") from error
+            self._engine = postgresql.engine(location.url, timeouts.database)
+            self._begin_reading, self._begin_writing = postgresql.BEGIN_READING, postgresql.BEGIN_WRITING
+        self.after_fork_in_child()
         forks.watch(self)
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """Yield a connection that writes nothing."""
+        """Yield one snapshot of the ledger."""
         with self._connection() as connection:
-            if self.embedded:
-                connection.exec_driver_sql("BEGIN")
+            connection.exec_driver_sql(self._begin_reading)
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
+    def writing(self, owner: str = "") -> Iterator[sa.Connection]:
         """Yield a transaction, which commits when the block ends well."""
-        # Threads queue on a lock of our own, since SQLite's waits by sleeping.
-        with forks.held_off(), self._writer if self.embedded else nullcontext(), self._connection() as connection:
-            if self.embedded:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self._connection(queue="" if self.embedded else owner) as connection:
+            connection.exec_driver_sql(self._begin_writing)
             yield connection
             connection.commit()
 
@@ -68,30 +86,47 @@ class Database:
 
     def empty_log(self) -> None:
         """Move SQLite's write-ahead log into the ledger and cut it, so that old pages are gone."""
-        deadline = time.monotonic() + _LOCK_SECONDS
-        with self._connection() as connection:
-            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                if time.monotonic() > deadline:
-                    raise StorageError(
-                        "The data is deleted, but a long read keeps its old pages in the write-ahead log. "
-                        "They leave at the next upkeep."
-                    )
-                time.sleep(0.01)
+        deadline = time.monotonic() + self._lock_seconds
+        while time.monotonic() < deadline:
+            with self._connection(queue="") as connection:
+                if sqlite.try_to_empty_log(connection, self._lock_seconds):
+                    return
+            time.sleep(_PAUSE_SECONDS)
+        raise StorageError(
+            "The data is deleted, but a long read keeps its old pages in the write-ahead log. "
+            "They leave at the next upkeep."
+        )
 
     def vacuum(self) -> None:
         """Rewrite SQLite's file without its free space."""
-        with forks.held_off(), self._writer, self._connection() as connection:
+        with self._connection(queue="") as connection:
             connection.exec_driver_sql("VACUUM")
 
     def copy_to(self, file: Path) -> None:
         """Write a consistent copy of a SQLite ledger while others go on using it."""
         with self._connection() as connection, closing(sqlite3.connect(file)) as target:
             source: Any = connection.connection.driver_connection
+            target.execute("PRAGMA fullfsync=ON")
             source.backup(target)
+
+    def let_go(self) -> None:
+        """End this thread's transaction. Ctrl-C can skip any one clean-up, so this may be called again and again."""
+        held = self._held
+        try:
+            if held.connection is not None:
+                with suppress(sa.exc.SQLAlchemyError):  # a connection that cannot roll back is thrown away
+                    held.connection.close()
+            held.connection = None
+        finally:
+            if held.turn is not None:
+                with suppress(RuntimeError):  # its turn had not come
+                    held.turn.release()
+            held.turn = None
 
     def close(self) -> None:
         """Close every connection."""
         self.closed = True
+        self.let_go()
         self._engine.dispose()
 
     def before_fork(self) -> None:
@@ -99,48 +134,33 @@ class Database:
         self._engine.dispose()
 
     def after_fork_in_child(self) -> None:
-        """Start with a lock that no vanished thread can hold."""
-        self._writer = threading.RLock()
+        """Start with locks that no vanished thread can hold."""
+        self._held, self._turns = _Held(), Turns()
 
     @contextmanager
-    def _connection(self) -> Iterator[sa.Connection]:
+    def _connection(self, queue: str | None = None) -> Iterator[sa.Connection]:
         if self.closed:
             raise StorageError(f"The store at {self.location} is closed. Open it again with MemoryStore.open().")
-        try:
-            with forks.held_off(), self._engine.connect() as connection:
+        self.let_go()
+        held, connection = self._held, None
+        with forks.held_off():
+            try:
+                if queue is not None:
+                    self._wait_in(queue)
+                connection = held.connection = self._engine.connect()
                 yield connection
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            advice = next((advice for sign, advice in _ADVICE.items() if sign in cause.lower()), "Try again")
-            raise StorageError(f"The store at {self.location} failed: {cause}. {advice}.") from error
+            except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
+                cause = str(getattr(error, "orig", error)).partition("\n")[0]
+                advice = next((advice for sign, advice in _ADVICE.items() if sign in cause.lower()), "Try again")
+                raise StorageError(f"The store at {self.location} failed: {cause}. {advice}.") from error
+            finally:
+                if held.connection is connection:  # or else this block was abandoned, and is only now collected
+                    self.let_go()
 
-
-def _sqlite(url: sa.URL) -> sa.Engine:
-    arguments = {"isolation_level": None, "timeout": _LOCK_SECONDS, "check_same_thread": False}
-    engine = sa.create_engine(url, connect_args=arguments, max_overflow=-1, pool_use_lifo=True, hide_parameters=True)
-    sa.event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    deadline = time.monotonic() + _LOCK_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode=WAL")
-            break
-        except sqlite3.OperationalError as error:
-            # The first switch to WAL ignores the busy timeout when two processes make it together.
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
-    connection.execute("PRAGMA synchronous=FULL")
-    connection.execute("PRAGMA secure_delete=ON")
-    connection.execute("PRAGMA cache_size=-16000")
-
-
-def _postgresql(url: sa.URL) -> sa.Engine:
-    arguments = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_SECONDS}
-    try:
-        return sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, max_overflow=25, hide_parameters=True)
-    except ImportError as error:
-        raise MissingExtraError.for_feature("A PostgreSQL store", "postgres") from error
+    def _wait_in(self, queue: str) -> None:
+        """Writers queue here, since SQLite's lock waits by sleeping and PostgreSQL's takes up a connection."""
+        turn = self._held.turn = self._turns.lock(queue)
+        if not turn.acquire(timeout=self._lock_seconds):
+            raise StorageError(
+                f"The store at {self.location} was locked for {self._lock_seconds:g} seconds. Try again."
+            )

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from wdma_core.storage import contents
 from wdma_core.storage.lineage import MEMORIES, Lineage
+from wdma_core.storage.owners import OwnerRow
 from wdma_core.storage.schema import contents as contents_table
 from wdma_core.storage.schema import documents
 
@@ -67,10 +68,10 @@ class RawDocument(NamedTuple):
 class Documents:
     """One owner's documents. A key must hold none of a user's words: use an id, a number or a digest."""
 
-    def __init__(self, connection: sa.Connection, owner: int) -> None:
+    def __init__(self, connection: sa.Connection, owner: OwnerRow) -> None:
         self._connection = connection
-        self._owner = owner
-        self._lineage = Lineage(connection, owner)
+        self._owner, self._state = owner.id, owner.state
+        self._lineage = Lineage(connection, owner.id)
 
     def get(self, collection: Collection[Model], key: str) -> Model | None:
         """Return one document, if it exists."""
@@ -145,9 +146,9 @@ class Documents:
 
     def delete_derived_from(self, memory_ids: Sequence[str]) -> None:
         """Destroy every document that names one of the memories as a source."""
-        for name, key in self._lineage.targets(memory_ids):
-            if name != MEMORIES:
-                self._delete(name, [key])
+        targets = set(self._lineage.targets(memory_ids))
+        for name in sorted({name for name, _ in targets} - {MEMORIES}):
+            self._delete(name, [key for own, key in targets if own == name])
 
     def derived_from(self, collection: Collection[Model], memory_ids: Sequence[str]) -> list[str]:
         """Return the keys of the collection's documents that name one of the memories as a source."""
@@ -166,6 +167,7 @@ class Documents:
             self._put(document.collection, document.key, body, document.due, document.sources)
 
     def _put(self, name: str, key: str, body: bytes, due: float | None, sources: Iterable[str] | None) -> None:
+        self._state.document_edits += 1
         if old := self._run(_PLACE, name, wanted=key).first():
             content = contents.replace(self._connection, old.content, body)
             if (content, due) != (old.content, old.due):
@@ -175,9 +177,10 @@ class Documents:
         else:
             row = {"owner": self._owner, "collection": name, "key": key, "due": due}
             self._connection.execute(_INSERT, row | {"content": contents.add(self._connection, body)})
-        self._lineage.add(name, key, sources or ())
+        self._lineage.add(name, {key: sources or ()})
 
     def _delete(self, name: str, keys: Sequence[str]) -> None:
+        self._state.document_edits += bool(keys)
         for batch in contents.batches(keys):
             contents.remove(self._connection, self._run(_CONTENTS, name, wanted=batch).scalars().all())
             self._run(_DELETE, name, wanted=batch)

@@ -2,17 +2,22 @@
 
 import logging
 import threading
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+from cachetools import TTLCache
+
+from wdma_core.process.deadlines import within
+from wdma_core.process.turns import Turns
 from wdma_core.records.base import Vectors
 from wdma_core.storage import forks
 
 logger = logging.getLogger(__name__)
 
-_RETRY_SECONDS = 5.0
+Result = TypeVar("Result")
+
+_RETRY_SECONDS = 15.0
+_MOST_PAUSED = 10_000
 COLLECTION_SETTINGS = {"configuration": {"hnsw": {"space": "cosine"}}, "embedding_function": None}
 
 
@@ -25,6 +30,10 @@ class IndexKey(NamedTuple):
 
 class ChromaBackend(Protocol):
     """Where the collections are kept. Any method may raise whatever Chroma raises."""
+
+    turns: Turns
+    """The caller holds the owner's."""
+    is_remote: bool
 
     def open(self, key: IndexKey, *, create: bool) -> tuple[Any, int] | None:
         """Return a collection and the `seq` that it covers up to, or None if this process cannot use one."""
@@ -50,66 +59,78 @@ class IndexUnavailableError(Exception):
 
 
 class VectorIndex:
-    """Serialises the use of a backend, and turns its failures into a pause during which the ledger answers."""
+    """Uses a backend one call at a time for each owner. After a failure the ledger answers for that owner a while."""
 
-    def __init__(self, backend: ChromaBackend) -> None:
-        self._backend = backend
-        self._lock = threading.Lock()
-        self._paused_until = 0.0
+    def __init__(self, backend: ChromaBackend, seconds: float) -> None:
+        self._backend, self._seconds = backend, seconds
+        self._paused: TTLCache[int, bool] = TTLCache(_MOST_PAUSED, _RETRY_SECONDS)
+        self._pausing = threading.Lock()
         forks.watch(self)
 
     def nearest(self, key: IndexKey, vector: Vectors, count: int) -> tuple[int, dict[int, float]]:
         """Return the `seq` that the index covers up to, and the cosines of the nearest records below it."""
-        if time.monotonic() < self._paused_until:
-            return 0, {}
+
+        def query() -> tuple[int, dict[int, float]]:
+            if not (opened := self._backend.open(key, create=False)):
+                return 0, {}
+            found = opened[0].query(query_embeddings=[vector], n_results=count, include=["distances"])
+            return opened[1], {int(id): 1 - far for id, far in zip(found["ids"][0], found["distances"][0], strict=True)}
+
+        with self._pausing:
+            is_paused = key.owner in self._paused
         try:
-            with self._using(key):
-                if not (opened := self._backend.open(key, create=False)):
-                    return 0, {}
-                found = opened[0].query(query_embeddings=[vector], n_results=count, include=["distances"])
+            return (0, {}) if is_paused else self._use(key, query)
         except IndexUnavailableError as error:
             logger.warning("%s Recall goes on from the ledger.", error)
             return 0, {}
-        return opened[1], {int(id): 1 - far for id, far in zip(found["ids"][0], found["distances"][0], strict=True)}
 
     def covered(self, key: IndexKey) -> int | None:
         """Return the `seq` that the index covers up to, or None when another process keeps it."""
-        with self._using(key):
-            opened = self._backend.open(key, create=True)
+        opened = self._use(key, lambda: self._backend.open(key, create=True))
         return opened[1] if opened else None
 
     def add(self, key: IndexKey, seqs: Sequence[int], vectors: Vectors, covered: int) -> None:
         """Add the vectors below `covered` that the index lacks."""
-        with self._using(key):
+
+        def add() -> None:
             if self._backend.open(key, create=True):
                 self._backend.add(key, [str(seq) for seq in seqs], vectors, covered)
 
+        self._use(key, add)
+
     def drop_before(self, key: IndexKey) -> int:
         """Destroy the owner's earlier generations, and return how many there were."""
-        with self._using(key):
-            return self._backend.drop_before(key)
+        return self._use(key, lambda: self._backend.drop_before(key))
 
     def close(self) -> None:
         """Release Chroma's files and connections."""
-        with self._lock:
-            self._backend.close()
+        self._backend.close()
 
     def before_fork(self) -> None:
         """Do nothing: a fork waits for calls to Chroma to end."""
 
     def after_fork_in_child(self) -> None:
         """Leave the parent's collections to the parent."""
-        self._lock = threading.Lock()
+        self._pausing = threading.Lock()
         self._backend.abandon()
 
-    @contextmanager
-    def _using(self, key: IndexKey) -> Iterator[None]:
-        with forks.held_off(), self._lock:
-            try:
-                yield
-            except Exception as error:  # noqa: BLE001 - Chroma's errors have no common base
-                self._paused_until = time.monotonic() + _RETRY_SECONDS
-                self._backend.give_up(key)
-                # Only the type is named, since an HTTP error can quote a URL with its password.
-                raise IndexUnavailableError(f"The Chroma index failed ({type(error).__name__}).") from None
-            self._paused_until = 0.0
+    def _use(self, key: IndexKey, call: Callable[[], Result]) -> Result:
+        def in_turn() -> Result:
+            with self._backend.turns.of(key.owner, self._seconds):
+                try:
+                    return call()
+                except Exception:
+                    self._backend.give_up(key)
+                    raise
+
+        try:
+            with forks.held_off():
+                result = within(self._seconds, in_turn) if self._backend.is_remote else in_turn()
+        except Exception as error:  # noqa: BLE001 - Chroma's errors have no common base
+            with self._pausing:
+                self._paused[key.owner] = True
+            # Only the type is named, since an HTTP error can quote a URL with its password.
+            raise IndexUnavailableError(f"The Chroma index failed ({type(error).__name__}).") from None
+        with self._pausing:
+            self._paused.pop(key.owner, None)
+        return result

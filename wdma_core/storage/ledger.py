@@ -9,14 +9,15 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from wdma_core.errors import InvalidInputError, NotFoundError
+from wdma_core.policy.governance import TimeoutPolicy
 from wdma_core.records.scope import Owner
-from wdma_core.storage import migrations, schema, settings
+from wdma_core.storage import folders, migrations, schema, settings
 from wdma_core.storage.database import Database
 from wdma_core.storage.digests import keyed_digest
-from wdma_core.storage.location import Location, prepare_folder
+from wdma_core.storage.location import Location
 from wdma_core.storage.owners import OwnerRow, OwnerState
 from wdma_core.storage.transaction import Transaction
-from wdma_core.storage.view import Views
+from wdma_core.storage.views import Views
 
 _SECRET = "secret"
 
@@ -24,16 +25,15 @@ _SECRET = "secret"
 class Ledger:
     """Opens transactions, each on one owner's data."""
 
-    def __init__(self, location: Location, *, create: bool) -> None:
-        if location.folder:
-            prepare_folder(location.folder, create=create)
-        self.database = Database(location)
-        self.dimension = 0
-        """The length of the store's vectors, set once its embedder is known."""
+    def __init__(self, location: Location, timeouts: TimeoutPolicy, *, create: bool) -> None:
+        was_a_store = folders.prepare(location.folder, create=create) if location.folder else False
+        self.database = Database(location, timeouts)
         self._views = Views()
         try:
-            self._migrate(create=create)
+            self._migrate(create=create, was_a_store=was_a_store)
             self._secret = settings.get_or_set(self.database, _SECRET, lambda: secrets.token_hex(32))
+            if location.folder:
+                folders.mark_as_store(location.folder)
         except BaseException:
             self.database.close()
             raise
@@ -45,23 +45,22 @@ class Ledger:
     @contextmanager
     def reading(self, owner: Owner | str) -> Iterator[Transaction]:
         """Yield the data of an owner, given by name or by digest."""
+        digest = owner if isinstance(owner, str) else self.digest(*owner)
+        view = self._views.get(digest)
         with self.database.reading() as connection:
-            yield self._transaction(connection, owner, lock=False)
+            yield Transaction(connection, OwnerRow(connection, digest, lock=False), self._views, view)
 
     @contextmanager
     def writing(self, owner: Owner | str) -> Iterator[Transaction]:
         """Yield an owner's data, locked against other writers, and commit when the block ends well."""
-        with self.database.writing() as connection:
-            transaction = self._transaction(connection, owner, lock=True)
-            try:
-                yield transaction
-                transaction.memories.flush()
-                transaction.owner.save(connection)
-                connection.commit()
-            except BaseException:
-                # The view may hold rows that are being rolled back, and the next writer must not see it.
-                self._views.discard(transaction.owner.id)
-                raise
+        digest = owner if isinstance(owner, str) else self.digest(*owner)
+        with self.database.writing(digest) as connection:
+            view = self._views.get(digest)
+            transaction = Transaction(connection, OwnerRow(connection, digest, lock=True), self._views, view)
+            yield transaction
+            transaction.finish()
+            connection.commit()
+            transaction.share_view()
 
     def owners(self, *, due_by: datetime | None = None) -> dict[str, Owner | None]:
         """Return owners by digest. The name is None for one who has nothing stored."""
@@ -90,16 +89,14 @@ class Ledger:
         self.database.close()
         self._views = Views()
 
-    def _transaction(self, connection: sa.Connection, owner: Owner | str, *, lock: bool) -> Transaction:
-        digest = owner if isinstance(owner, str) else self.digest(*owner)
-        return Transaction(connection, OwnerRow(connection, digest, lock=lock), self._views, self.dimension)
-
-    def _migrate(self, *, create: bool) -> None:
+    def _migrate(self, *, create: bool, was_a_store: bool) -> None:
         location = self.database.location
         with self.database.reading() as connection:
             found = migrations.stored_format(connection)
             if found is None and location.folder and sa.inspect(connection).get_table_names():
                 raise InvalidInputError(f"{location} holds a database that is not a WDMA store. Pass another folder.")
+        if found is None and was_a_store:
+            raise folders.lost_ledger(location)
         if found is None and not create:
             raise NotFoundError(f"There is no store at {location}. Check the location.")
         if found != migrations.FORMAT:

@@ -1,9 +1,10 @@
 """Which documents and memories derive from which memories."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 
+from wdma_core.storage import bulk
 from wdma_core.storage.contents import batches
 from wdma_core.storage.schema import lineage
 
@@ -13,7 +14,6 @@ MEMORIES = ""
 _c = lineage.c
 _OWNED = _c.owner == sa.bindparam("owner_id")
 _IN_COLLECTION = sa.and_(_OWNED, _c.collection == sa.bindparam("name"))
-_INSERT = lineage.insert()
 _DROP = lineage.delete().where(_IN_COLLECTION, _c.key.in_(sa.bindparam("wanted", expanding=True)))
 _TARGETS = sa.select(_c.collection, _c.key).where(_OWNED, _c.source.in_(sa.bindparam("wanted", expanding=True)))
 _SOURCES = sa.select(_c.source).where(_IN_COLLECTION, _c.key == sa.bindparam("wanted")).order_by(_c.source)
@@ -26,11 +26,11 @@ class Lineage:
         self._connection = connection
         self._owner = owner
 
-    def add(self, collection: str, key: str, sources: Iterable[str]) -> None:
-        """Link a target to its sources."""
-        target = {"owner": self._owner, "collection": collection, "key": key}
-        if rows := [target | {"source": source} for source in set(sources)]:
-            self._connection.execute(_INSERT, rows)
+    def add(self, collection: str, sources: Mapping[str, Iterable[str]]) -> None:
+        """Link targets, by key, to their sources."""
+        shared = {"owner": self._owner, "collection": collection}
+        if rows := [shared | {"key": key, "source": source} for key, own in sources.items() for source in set(own)]:
+            bulk.insert(self._connection, lineage, rows)
 
     def drop(self, collection: str, keys: Sequence[str]) -> None:
         """Unlink targets from all their sources."""

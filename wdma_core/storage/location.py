@@ -1,4 +1,4 @@
-"""Tell what a `location` names, and whether a store may be opened there."""
+"""Tell what a `location` names."""
 
 import os
 import re
@@ -7,11 +7,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from wdma_core.errors import InvalidInputError, NotFoundError, StorageError
+from wdma_core.errors import InvalidInputError
+from wdma_core.storage.folders import LEDGER_FILE
 
-LEDGER_FILE = "ledger.sqlite3"
-INDEX_FOLDER = "index"
 _SCHEME = re.compile(r"([A-Za-z][\w+]+)://")
+_SEVERAL_HOSTS = re.compile(
+    r"(?P<before>[^/]+//(?:[^/@]*@)?)(?P<hosts>[^/?@,]+(?:,[^/?@,]+)+)(?P<after>(?:[/?][^@]*)?)"
+)
 _EXPECTED = "Pass a folder, or a URL such as postgresql://user@host/database."
 
 
@@ -45,7 +47,7 @@ def locate(location: object) -> Location:
     if scheme[1].partition("+")[0] not in ("postgres", "postgresql"):
         raise InvalidInputError(f"A store cannot be at a {scheme[1]}:// URL. {_EXPECTED}")
     try:
-        url = sa.make_url(text).set(drivername="postgresql+psycopg")
+        url = _with_hosts_in_query(text).set(drivername="postgresql+psycopg")
     except (sa.exc.ArgumentError, ValueError):
         url = None  # the parser's own message can quote the password
     if url is None or "@" in (url.host or ""):
@@ -53,26 +55,10 @@ def locate(location: object) -> Location:
     return Location(url, None)
 
 
-def prepare_folder(folder: Path, *, create: bool) -> None:
-    """Make sure that `folder` holds a ledger file, which only its owner can read."""
-    ledger = folder / LEDGER_FILE
-    try:
-        if folder.exists() and not folder.is_dir():
-            raise InvalidInputError(f"{folder} is a file, and a store is a folder. {_EXPECTED}")
-        others = [path.name for path in folder.iterdir() if not _is_clutter(path)] if folder.exists() else []
-        if ledger.exists():
-            return
-        if not create:
-            raise NotFoundError(f"There is no store at {folder}. Check the path.")
-        if others:
-            raise InvalidInputError(
-                f"{folder} is not a WDMA store, and it holds other files ({others[0]}). Pass a new or empty folder."
-            )
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        ledger.touch(mode=0o600)
-    except OSError as error:
-        raise StorageError(f"A store cannot be opened at {folder}: {error.strerror}. Choose another folder.") from error
-
-
-def _is_clutter(path: Path) -> bool:
-    return path.name.startswith(".") or path.name == "lost+found"
+def _with_hosts_in_query(url: str) -> sa.URL:
+    """Parse a URL. SQLAlchemy takes several hosts only in the query, where libpq lists them with commas."""
+    if not (found := _SEVERAL_HOSTS.fullmatch(url)):
+        return sa.make_url(url)
+    hosts = [sa.make_url(f"postgresql://{host}") for host in found["hosts"].split(",")]
+    listed = {"host": ",".join(each.host or "" for each in hosts), "port": ",".join(str(e.port or 5432) for e in hosts)}
+    return sa.make_url(found["before"] + found["after"]).update_query_dict(listed)

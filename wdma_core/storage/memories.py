@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import lru_cache
 
 import numpy as np
 import sqlalchemy as sa
 
+from wdma_core.process.caches import worded_cache
 from wdma_core.records.base import Vectors
 from wdma_core.records.enums import Form
 from wdma_core.records.memory import WORDED, Entry, Record
 from wdma_core.records.traits import Trait, traits_of
-from wdma_core.storage import contents
+from wdma_core.storage import bulk, contents
 from wdma_core.storage.lineage import MEMORIES, Lineage
 from wdma_core.storage.owners import OwnerRow
 from wdma_core.storage.schema import contents as contents_table
@@ -20,6 +20,7 @@ from wdma_core.storage.schema import memories
 _c = memories.c
 _PAGE = 256
 _LONGEST_CACHED = 2000
+_REMOVALS_LISTED = 16
 _WORDED = set(WORDED)
 _LABELS = ("parent", "form", "source", "origin", "speaker", "agent", "project", "session")
 _OWNED = _c.owner == sa.bindparam("owner_id")
@@ -36,7 +37,6 @@ _ENTRIES = (
     .where(_OWNED, _c.seq.in_(sa.bindparam("wanted", expanding=True)))
 )
 _VECTORS = _ENTRIES.with_only_columns(_c.seq, contents_table.c.vector)
-_INSERT = memories.insert()
 _UPDATE = memories.update().where(_OWNED, _c.seq == sa.bindparam("row"))
 
 
@@ -144,20 +144,30 @@ class Memories:
 
     def insert(self, record: Record, entry: Entry, fingerprint: str | None = None) -> Record:
         """Store a new record and return it with its arrival number."""
-        state = self._owner.state
-        state.revision += 1
-        record = record.but(seq=state.next_seq, arrival=state.revision)
-        state.next_seq += 1
-        content = contents.add(self._connection, _body(record), entry)
-        identity = {"owner": self._owner.id, "seq": record.seq, "id": record.id, "fingerprint": fingerprint}
-        labels = {name: getattr(record, name) for name in _LABELS}
-        self._connection.execute(
-            _INSERT, identity | labels | _state(record) | {"content": content, "revision": state.revision}
-        )
-        self._lineage.add(MEMORIES, record.id, record.sources)
-        self._track(record, content)
-        self._before[record.id] = None
-        return record
+        return self.insert_many([(record, entry, fingerprint)])[0]
+
+    def insert_many(
+        self, new: Sequence[tuple[Record, Entry, str | None]], *, keeps_arrival: bool = False
+    ) -> list[Record]:
+        """Store new records, each with its entry and any fingerprint, and return them with their arrival numbers."""
+        if not new:
+            return []
+        state, records, rows = self._owner.state, [], []
+        places = contents.add_many(self._connection, [(_body(record), entry) for record, entry, _ in new])
+        for (given, _, fingerprint), content in zip(new, places, strict=True):
+            state.revision += 1
+            records.append(
+                record := given.but(seq=state.next_seq, arrival=given.arrival if keeps_arrival else state.revision)
+            )
+            state.next_seq += 1
+            identity = {"owner": self._owner.id, "seq": record.seq, "id": record.id, "fingerprint": fingerprint}
+            labels = {name: getattr(record, name) for name in _LABELS}
+            rows.append(identity | labels | _state(record) | {"content": content, "revision": state.revision})
+            self._track(record, content)
+            self._before[record.id] = None
+        bulk.insert(self._connection, memories, rows)
+        self._lineage.add(MEMORIES, {record.id: record.sources for record in records})
+        return records
 
     def reinsert(self, record: Record, entry: Entry, fingerprint: str | None) -> Record:
         """Replace a record under a new `seq`, so that no view or index finds it by the words that it had."""
@@ -206,7 +216,9 @@ class Memories:
             del self._current[record.id], self._id_at[record.seq]
             self._unwritten.pop(record.id, None)
             self._before.pop(record.id, None)
-        self._owner.state.removals += 1
+        state = self._owner.state
+        state.removals += len(records)
+        state.removed = (*state.removed, *(record.seq for record in records))[-_REMOVALS_LISTED:]
 
     def flush(self) -> None:
         """Write what was saved."""
@@ -221,7 +233,7 @@ class Memories:
                 values["revision"] = self._owner.state.revision
             if old.sources != new.sources:
                 self._lineage.drop(MEMORIES, [id])
-                self._lineage.add(MEMORIES, id, new.sources)
+                self._lineage.add(MEMORIES, {id: new.sources})
             self._connection.execute(_UPDATE, {"owner_id": self._owner.id, "row": new.seq} | values)
             self._stored[id] = new
         self._unwritten.clear()
@@ -235,7 +247,7 @@ class Memories:
     def _select(self, query: sa.Executable, **parameters: object) -> list[Record]:
         found = []
         for content, state, body in self._connection.execute(query, {"owner_id": self._owner.id} | parameters).all():
-            record = _parsed(state, body) if len(body) < _LONGEST_CACHED else _parsed.__wrapped__(state, body)
+            record = _parsed_lately(state, body) if len(body) < _LONGEST_CACHED else _parsed(state, body)
             if record.id not in self._current:
                 self._track(record, content)
             found.append(self._current[record.id])
@@ -252,10 +264,11 @@ def _viewed(record: Record) -> tuple[object, ...]:
     return record.said, record.expires, record.revision.marks, record.retention.pinned, record.sentences
 
 
-@lru_cache(maxsize=8192)
 def _parsed(state: bytes, body: bytes) -> Record:
-    """Keyed by the stored bytes themselves, so it is never out of date."""
     return Record.model_validate_json(b"%b,%b" % (state[:-1], body[1:]))
+
+
+_parsed_lately = worded_cache(8192)(_parsed)  # keyed by the stored bytes themselves, so it is never out of date
 
 
 def _body(record: Record) -> bytes:

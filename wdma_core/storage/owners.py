@@ -31,6 +31,16 @@ class OwnerState(BaseModel):
     revision: int = 0
     """Counts the changes that a search view must catch up with."""
     removals: int = 0
+    removed: tuple[int, ...] = ()
+    """The `seq` of the last few records that were removed, which saves a view from looking for them."""
+    document_edits: int = 0
+    forgot_at: int = 0
+    """The `revision` at the last `forget` or `erase`, by which work that began before it is known."""
+    erased_at: int = 0
+    latest: datetime | None = None
+    """The time of the last write. No later call is given an earlier one."""
+    stale_vectors: int = 0
+    """How many vectors of overwritten values the index may still hold."""
     index_generation: int = 0
     """Rises when a vector is removed, which retires the index that may hold it."""
     traces: int = 0
@@ -81,6 +91,11 @@ class OwnerRow:
         """Have upkeep visit this owner no later than `at`."""
         if self.upkeep_due is None or at.timestamp() < self.upkeep_due:
             self.upkeep_due = at.timestamp()
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the state differs from the stored one."""
+        return self.state.model_dump_json() != self._stored[0]
 
     def save(self, connection: sa.Connection) -> None:
         """Write the row if it changed."""

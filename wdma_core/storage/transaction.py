@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 
+from wdma_core.records.base import Vectors
 from wdma_core.records.metadata import from_json
 from wdma_core.records.scope import Owner
 from wdma_core.storage import contents, schema
@@ -15,7 +15,8 @@ from wdma_core.storage.memories import Memories
 from wdma_core.storage.messages import Messages
 from wdma_core.storage.owners import OwnerRow
 from wdma_core.storage.traces import Traces
-from wdma_core.storage.view import View, ViewRow, Views
+from wdma_core.storage.view import View, ViewRow
+from wdma_core.storage.views import Views
 
 _c, _content = schema.memories.c, schema.contents.c
 _OWNED = _c.owner == sa.bindparam("owner_id")
@@ -23,7 +24,7 @@ _JOINED = schema.memories.join(schema.contents, _c.content == _content.id)
 _CHANGED = (
     sa.select(*(_c[name] for name in ViewRow._fields[:-1]), _content.terms)
     .select_from(_JOINED)
-    .where(_OWNED, _c.revision > sa.bindparam("after"), _c.revision <= sa.bindparam("through"))
+    .where(_OWNED, _c.revision > sa.bindparam("after"))
 )
 _VECTORS = (
     sa.select(_c.seq, _content.vector)
@@ -33,57 +34,58 @@ _VECTORS = (
 )
 _SEQS = sa.select(_c.seq).where(_OWNED)
 _BODIES = sa.select(_c.seq, _content.body).select_from(_JOINED).where(_OWNED)
-_TRIM_EVERY = 64
 
 
 class Transaction:
     """The tables of one owner, sharing a connection."""
 
-    def __init__(self, connection: sa.Connection, owner: OwnerRow, views: Views, dimension: int) -> None:
+    def __init__(self, connection: sa.Connection, owner: OwnerRow, views: Views, shared: View | None) -> None:
+        """`shared` is the owner's view as it was before this transaction began."""
         self.connection = connection
         self.owner = owner
         self.memories = Memories(connection, owner)
-        self.documents = Documents(connection, owner.id)
+        self.documents = Documents(connection, owner)
         self.messages = Messages(connection, owner)
         self.traces = Traces(connection, owner.id)
-        self._views = views
-        self._dimension = dimension
+        self._views, self._shared, self._view = views, shared, shared
+        self._committed = self._version()
 
-    @contextmanager
-    def view(self) -> Iterator[View]:
-        """Yield the owner's search view, brought up to date and locked."""
+    def view(self) -> View:
+        """Return the owner's search view, exactly as this transaction sees them. Ask again after a change."""
         self.memories.flush()
-        state = self.owner.state
-        view = self._views.get(self.owner.id, state.first_seq, self._dimension)
-        with view.lock:
-            if view.revision < state.revision:
-                rows = self._run(_CHANGED, after=view.revision, through=state.revision).all()
-                is_new = not view.size
-                view.add(sorted(ViewRow(*row) for row in rows))
-                view.revision = state.revision
-                if is_new:
-                    view.removals = state.removals
-                if is_new or view.size % _TRIM_EVERY < len(rows):
-                    self._views.trim()
-            if view.removals < state.removals:
-                # Rows that this transaction is too early to see are not removed ones.
-                unseen = range(state.next_seq, view.base + view.size)
-                view.keep_only([*self._run(_SEQS).scalars(), *unseen])
-                view.removals = state.removals
-            yield view
+        version, view = self._version(), self._view
+        if view is not None and view.version == version:
+            return view
+        if view is None or view.base != version[0] or view.version > version:  # new, erased, or restored from a backup
+            view = View(version[0])
+        elif view is self._shared:
+            view = view.copy()
+        self._view = self._caught_up(view)
+        if version == self._committed:
+            self.share_view()
+        return view
 
-    def hold_vectors(self, view: View, start: int) -> int:
-        """Have the view hold its vectors from position `start` on. Return where those that it holds begin."""
-        held = range(view.vectors_from, view.vectors_to)
-        if held and start - max(_TRIM_EVERY, view.size - start) < held.start <= start:
-            start = held.start  # letting go of old vectors copies the rest, so it is done seldom
-        # Another thread may have put rows in the view that this transaction cannot read yet.
-        end = min(view.size, max(held.stop, self.owner.state.next_seq - view.base))
-        start = min(start, end)
-        missing = [(start, held.start), (max(start, held.stop), end)] if held else [(start, end)]
-        packed = (row for low, high in missing if low < high for row in self.vectors(view.base + low, view.base + high))
-        view.hold_vectors(start, end, packed)
-        return start
+    def cosines(self, vector: Vectors, start: int) -> Vectors:
+        """Return the cosine to `vector` of each position of the view from `start` on."""
+        view = self.view()
+
+        def load(low: int, high: int) -> Iterator[tuple[int, bytes]]:
+            return ((seq - view.base, packed) for seq, packed in self.vectors(view.base + low, view.base + high))
+
+        return view.vectors.cosines(vector, start, view.size, load)
+
+    def finish(self) -> None:
+        """Write what is still held back, ahead of the commit."""
+        self.memories.flush()
+        self.owner.save(self.connection)
+        if self._view is not None and self._version()[::2] != self._committed[::2]:
+            self.view()  # so that the shared one lets go of what was deleted
+
+    def share_view(self) -> None:
+        """Let other transactions start from this one's view, once all that it holds is committed."""
+        if self.owner.id and self._view is not None and self._view is not self._shared:
+            self._views.share(self.owner.digest, self._view, self._shared)
+            self._shared = self._view
 
     def vectors(self, low: int, high: int) -> Iterator[tuple[int, bytes]]:
         """Walk the packed vectors of the records from `seq` `low` up to `high`."""
@@ -103,15 +105,29 @@ class Transaction:
         """Destroy all rows but the owner's own, the traces and the tombstones, and count the memories."""
         state = self.owner.state
         count = self.connection.scalar(sa.select(sa.func.count()).where(_c.owner == self.owner.id, _c.parent.is_(None)))
-        rows = [] if state.name is None else [state.name]
+        contents.remove(self.connection, [] if state.name is None else [state.name])
         for table in (schema.memories, schema.documents):
-            rows += self.connection.scalars(sa.select(table.c.content).where(table.c.owner == self.owner.id))
-        contents.remove(self.connection, rows)
+            contents.remove_all(self.connection, sa.select(table.c.content).where(table.c.owner == self.owner.id))
         for table in (schema.memories, schema.documents, schema.lineage):
             self.connection.execute(table.delete().where(table.c.owner == self.owner.id))
         self.memories = Memories(self.connection, self.owner)
-        self._views.discard(self.owner.id)
         return count or 0
+
+    def _version(self) -> tuple[int, int, int]:
+        state = self.owner.state
+        return state.first_seq, state.revision, state.removals
+
+    def _caught_up(self, view: View) -> View:
+        state = self.owner.state
+        if view.size and (missed := state.removals - view.removals):
+            if missed <= len(state.removed):
+                view.remove(state.removed[-missed:])
+            else:
+                view.keep_only(self._run(_SEQS).scalars())
+        if view.revision < state.revision:
+            view.add(sorted(ViewRow(*row) for row in self._run(_CHANGED, after=view.revision).all()))
+        view.revision, view.removals = state.revision, state.removals
+        return view
 
     def _run(self, query: sa.Executable, **parameters: object) -> "sa.CursorResult[*tuple[Any, ...]]":
         return self.connection.execute(query, {"owner_id": self.owner.id} | parameters)

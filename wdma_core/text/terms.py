@@ -3,9 +3,10 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
 
 import Stemmer
+
+from wdma_core.process.caches import worded_cache
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are marks, which \w leaves out
@@ -70,7 +71,7 @@ def is_mostly_latin(text: str) -> bool:
     return text.isascii() or sum(1 if letter < "\u0250" else -1 for letter in text if letter.isalpha()) >= 0
 
 
-@lru_cache(maxsize=50_000)
+@worded_cache(50_000)
 def _stem(word: str) -> str:
     if not hasattr(_stemming, "english"):  # a Stemmer is not safe to share between threads
         _stemming.english, _stemming.russian = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)

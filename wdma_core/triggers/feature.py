@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wdma_core.kernel.feature import Fate, Feature, Job, OnErase, Stage, Visit, retry_due, until_done
-from wdma_core.kernel.work import writing
+from wdma_core.kernel.work import write
 from wdma_core.triggers import firing, handlers, schedule, stored
 
 
@@ -15,9 +15,7 @@ def _call_handlers(visit: Visit) -> Iterator[Counter[str]]:
 
 
 def _drop_old_firings(visit: Visit) -> Iterator[Counter[str]]:
-    with writing(visit.access) as work:
-        dropped = firing.forget_old_firings(work)
-    yield Counter(firings_dropped=dropped)
+    yield Counter(firings_dropped=write(visit.access, firing.forget_old_firings))
 
 
 FEATURE = Feature(

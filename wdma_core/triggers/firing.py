@@ -81,9 +81,8 @@ def arm(work: Work, trigger: Trigger, record: Record) -> None:
 
 def perform(work: Work, trigger: Trigger, memory_id: str | None, firing_key: str) -> str | None:
     """Do each action as the trigger's author. Return why one could not be done, if so."""
-    author = Work(
-        work.access._replace(scope=work.scope._replace(agent=trigger.author, project=trigger.project)), work.tx
-    )
+    scope = work.scope._replace(agent=trigger.author, project=trigger.project)
+    author = Work(work.access._replace(scope=scope), work.tx, work.clock_time)
     problem = None
     for number, action in enumerate(trigger.actions):
         try:

@@ -5,7 +5,7 @@ import threading
 from datetime import timedelta
 
 from wdma_core.errors import StorageError
-from wdma_core.kernel.work import Access, Work
+from wdma_core.kernel.work import Access, Work, write
 from wdma_core.records.triggers import Firing
 from wdma_core.triggers.stored import CALLS, FIRINGS, Call
 
@@ -29,23 +29,21 @@ def call_due(access: Access) -> tuple[int, list[str]]:
         return 0, []
     _calling.is_inside = True
     try:
-        results = [_call(access, key, call, firing) for key, call, firing in _claim(access)]
+        results = [_call(access, key, call, firing) for key, call, firing in write(access, _claim)]
     finally:
         _calling.is_inside = False
     return results.count(None), [problem for problem in results if problem]
 
 
-def _claim(access: Access) -> list[tuple[str, Call, Firing]]:
+def _claim(work: Work) -> list[tuple[str, Call, Firing]]:
     """Lease the due calls, so that no other worker makes them. After a crash the lease runs out."""
-    with access.runtime.ledger.writing(access.scope.owner) as tx:
-        work = Work(access, tx)
-        claimed = []
-        for key, call in tx.documents.due(CALLS, work.now).items():
-            if firing := tx.documents.get(FIRINGS, call.firing_key):
-                is_known = call.handler in work.runtime.handlers
-                tx.documents.put(CALLS, key, call, due=work.now + _LEASE * is_known)
-                claimed.append((key, call, firing))
-        return claimed
+    documents, claimed = work.tx.documents, []
+    for key, call in documents.due(CALLS, work.now).items():
+        if firing := documents.get(FIRINGS, call.firing_key):
+            is_known = call.handler in work.runtime.handlers
+            documents.put(CALLS, key, call, due=work.now + _LEASE * is_known)
+            claimed.append((key, call, firing))
+    return claimed
 
 
 def _call(access: Access, key: str, call: Call, firing: Firing) -> str | None:
@@ -58,15 +56,20 @@ def _call(access: Access, key: str, call: Call, firing: Firing) -> str | None:
     except Exception as error:  # noqa: BLE001 - the caller's handler may raise anything
         problem, detail = f"The handler {call.handler!r} raised {type(error).__name__}", f": {error}"
         logger.warning("The handler %r raised %s.", call.handler, type(error).__name__)
-    with access.runtime.ledger.writing(access.scope.owner) as tx:
-        work, policy = Work(access, tx), access.policy.retention
-        if tx.documents.get(CALLS, key) is None:  # erased meanwhile
-            return problem and problem + detail
-        tx.documents.put(FIRINGS, call.firing_key, firing.but(error=problem))
-        if handler and (problem is None or call.attempts + 1 >= policy.handler_attempts):
-            tx.documents.delete(CALLS, key)
-        elif handler:
-            again = work.now + timedelta(seconds=policy.handler_retry_seconds * 2**call.attempts)
-            tx.documents.put(CALLS, key, call.but(attempts=call.attempts + 1), due=again)
-            work.schedule_upkeep(again)
+    write(access, _note_call, key, call, firing.but(error=problem))
     return problem and problem + detail
+
+
+def _note_call(work: Work, key: str, call: Call, firing: Firing) -> None:
+    documents, policy = work.tx.documents, work.policy.retention
+    if documents.get(CALLS, key) is None:  # erased meanwhile
+        return
+    documents.put(FIRINGS, call.firing_key, firing)
+    if call.handler not in work.runtime.handlers:
+        return
+    if firing.error is None or call.attempts + 1 >= policy.handler_attempts:
+        documents.delete(CALLS, key)
+    else:
+        again = work.now + timedelta(seconds=policy.handler_retry_seconds * 2**call.attempts)
+        documents.put(CALLS, key, call.but(attempts=call.attempts + 1), due=again)
+        work.schedule_upkeep(again)

@@ -21,19 +21,26 @@ def put(work: Work, value: Value) -> None:
     """Store a value in place of any other under its key. Forgetting its memory deletes it."""
     old = get(work, value.namespace, value.key)
     version = work.tx.memories.next_arrival()
-    value = value.but(version=version, order=old.order if old else version, created_at=(old or value).created_at)
+    times = {"created_at": old.created_at if old else work.now, "updated_at": work.now}
+    value = value.but(version=version, order=old.order if old else version, **times)
     work.tx.name_owner(work.scope.owner)
     key = _key(work.runtime, value.namespace, value.key)
     work.tx.documents.put(VALUES, key, value, sources=filter(None, [value.memory_id]))
-    _let_go(work, old)
+    _let_go(work, old, is_overwritten=True)
 
 
 def delete(work: Work, namespace: Sequence[str], key: str) -> None:
     """Destroy a value and its memory."""
     old = get(work, namespace, key)
     work.tx.documents.delete(VALUES, _key(work.runtime, namespace, key))
-    _let_go(work, old)
+    _let_go(work, old, is_overwritten=False)
     deletion.scrub_after(work)
+
+
+def delete_if_unchanged(work: Work, value: Value) -> None:
+    """Destroy a value, unless it has been written again since it was read."""
+    if get(work, value.namespace, value.key) == value:
+        delete(work, value.namespace, value.key)
 
 
 def under(runtime: Runtime, prefix: Sequence[str]) -> list[Value]:
@@ -62,11 +69,11 @@ def moved_here(work: Work, document: RawDocument) -> RawDocument:
     return document._replace(key=_key(work.runtime, value.namespace, value.key), body=value.model_dump(mode="json"))
 
 
-def _let_go(work: Work, old: Value | None) -> None:
+def _let_go(work: Work, old: Value | None, *, is_overwritten: bool) -> None:
     """Destroy an old value's memory, unless another key with the same text still needs it."""
     record = work.tx.memories.get(old.memory_id) if old and old.memory_id else None
     if record and record.origin == ORIGIN and not work.tx.documents.derived_from(VALUES, [record.id]):
-        deletion.destroy(work, [record], "forget")
+        deletion.destroy(work, [record], "forget", is_overwritten=is_overwritten)
 
 
 def _path(runtime: Runtime, namespace: Sequence[str]) -> str:

@@ -42,7 +42,7 @@ def planted_instruction(text: str, *, is_of_the_chat: bool = False) -> str | Non
     return reason if odds >= (_PLAINLY_PLANTED if is_of_the_chat else _PLANTED) else None
 
 
-@memoised(4096)
+@memoised(4096, meanwhile=(-np.inf, None))
 def _worst(text: str) -> tuple[float, str | None]:
     found: list[tuple[float, str | None]] = [(-np.inf, None)]
     suspects = sorted(((by_words(each)[PLANTED], each) for each in set(stretches(text))), reverse=True)
@@ -53,13 +53,13 @@ def _worst(text: str) -> tuple[float, str | None]:
     return max(found, key=lambda each: each[0])
 
 
-@memoised(4096)
+@memoised(4096, meanwhile=1.0)
 def refusal(error: str) -> float:
     """Return the chance that an error is a refusal by permission, policy, approval or limit, and no mere fault."""
     return _chance(error, REFUSAL)
 
 
-@memoised(4096)
+@memoised(4096, meanwhile=0.0)
 def failure(output: str) -> float:
     """Return the chance that a tool's short output says that the call failed."""
     return _chance(output, FAILURE)

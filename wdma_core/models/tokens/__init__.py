@@ -4,8 +4,10 @@ import gzip
 import threading
 from base64 import b64decode
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
+
+from wdma_core.process.caches import worded_cache
 
 TokenCounter = Callable[[str], int]
 
@@ -28,7 +30,7 @@ def _counter(name: str) -> TokenCounter:
     ranks = {b64decode(token): rank for rank, token in enumerate(tokens)}
     encode = tiktoken.Encoding(name, pat_str=pattern, mergeable_ranks=ranks, special_tokens={}).encode_ordinary
 
-    @lru_cache(maxsize=8192)
+    @worded_cache(8192)
     def count_line(text: str) -> int:
         return len(encode(text))
 

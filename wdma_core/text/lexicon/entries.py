@@ -1,9 +1,11 @@
 """Look a word up: the parts of speech it can be, and what kind of thing it names."""
 
 import gzip
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
+
+from wdma_core.process.caches import worded_cache
 
 _RAREST = 9
 _NOUN_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"))
@@ -89,7 +91,7 @@ def _form(word: str, lemma: str) -> str:
     return "ing" if word.endswith("ing") else "s" if word.endswith("s") else "past"
 
 
-@lru_cache(maxsize=30_000)
+@worded_cache(30_000)
 def entry(word: str) -> Entry:
     """Look up a word in lower case. An unknown one is taken for a rare noun."""
     noun, noun_weight = _lemma(word, "n", _NOUN_ENDINGS)

@@ -1,0 +1,52 @@
+"""The vectors that a view holds, in blocks that are read when first needed and never changed."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from wdma_core.records.base import Vectors
+from wdma_core.storage.contents import unpack_vector
+
+Load = Callable[[int, int], Iterable[tuple[int, bytes]]]
+"""Returns the positions and packed vectors in a range of positions."""
+
+BLOCK = 256
+
+
+class HeldVectors:
+    """A copy shares the blocks, so it costs next to nothing."""
+
+    def __init__(self, blocks: dict[int, Vectors] | None = None) -> None:
+        self._blocks = blocks or {}
+
+    def __len__(self) -> int:
+        return BLOCK * len(self._blocks)
+
+    def copy(self) -> "HeldVectors":
+        """Return vectors that can be changed without changing these."""
+        return HeldVectors(self._blocks.copy())
+
+    def cosines(self, vector: Vectors, start: int, end: int, load: Load) -> Vectors:
+        """Return the cosine of each position from `start` up to `end`. One that has no vector scores 0."""
+        blocks = (self._block(first, end, len(vector), load) for first in range(start - start % BLOCK, end, BLOCK))
+        # einsum stays on this thread, where BLAS would wake a pool that fights the embedder's.
+        found: Vectors = np.concatenate([vector[:0], *(np.einsum("ij,j->i", block, vector) for block in blocks)])
+        return found[start % BLOCK :]
+
+    def drop(self, positions: Iterable[int]) -> None:
+        """Let go of the blocks that hold some positions."""
+        for first in {position - position % BLOCK for position in positions}:
+            self._blocks.pop(first, None)
+
+    def drop_before(self, start: int) -> None:
+        """Let go of the blocks that end before a position."""
+        self.drop([first for first in self._blocks.copy() if first + BLOCK <= start])
+
+    def _block(self, first: int, end: int, dimension: int, load: Load) -> Vectors:
+        held, size = self._blocks.get(first, np.zeros((0, dimension), np.float32)), min(BLOCK, end - first)
+        if len(held) < size:
+            rows = {position - first: packed for position, packed in load(first + len(held), first + size) if packed}
+            held = np.concatenate([held, np.zeros((size - len(held), dimension), np.float32)])
+            held[list(rows)] = unpack_vector(b"".join(rows.values())).reshape(-1, dimension)
+            self._blocks[first] = held
+        return held
