@@ -26,9 +26,9 @@ def features(text, kind):
 
 
 class Network(nn.Module):
-    def __init__(self, labels, names):
+    def __init__(self, labels, names, embed):
         super().__init__()
-        self.labels = labels
+        self.labels, self.embed = labels, embed
         self.rows = {name: n for n, name in enumerate(names)}
         self.by_words = nn.EmbeddingBag(len(names) + 1, len(labels), mode="sum")
         nn.init.zeros_(self.by_words.weight)
@@ -40,7 +40,7 @@ class Network(nn.Module):
         words = [[*self._rows_of(text, kind), len(self.rows)] for text, kind, _ in batch]
         bags = torch.tensor([row for each in words for row in each]), torch.tensor([0, *map(len, words[:-1])]).cumsum(0)
         around, whole = zip(
-            *(map(torch.from_numpy, classifier.windows(embed(text))) for text, *_ in batch), strict=True
+            *(map(torch.from_numpy, classifier.windows(self.embed(text))) for text, *_ in batch), strict=True
         )
         lengths = torch.tensor([len(each) for each in around])
         around = nn.utils.rnn.pad_sequence(around, batch_first=True)
@@ -67,13 +67,13 @@ class Network(nn.Module):
         return arrays | {"features": np.array(list(self.rows))}
 
 
-def fit(labels, taught, also_known=()):
+def fit(labels, taught, also_known=(), *, embed=embed, epochs=EPOCHS):
     """Fit to rows of a text, a kind, and the labels of that kind of which one is right."""
     counts = Counter(name for text, kind, _ in taught for name in features(text, kind))
-    network = Network(labels, sorted({*also_known, *(name for name, count in counts.items() if count > 2)}))
+    network = Network(labels, sorted({*also_known, *(name for name, count in counts.items() if count > 2)}), embed)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=EPOCHS * (len(taught) // BATCH + 1))
-    for _ in range(EPOCHS):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=epochs * (len(taught) // BATCH + 1))
+    for _ in range(epochs):
         taught.sort(key=lambda each: len(embed(each[0])) + 4 * random.random())
         batches = [taught[n : n + BATCH] for n in range(0, len(taught), BATCH)]
         for batch in random.sample(batches, len(batches)):

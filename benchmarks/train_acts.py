@@ -86,7 +86,7 @@ def report(network, held):
     with torch.no_grad():
         odds = network(held)
     by_words, by_all = (each.softmax(1).numpy() for each in (odds[0], blended(*odds)))
-    print(f"Precision/recall on {len(held)} examples, with the default embedder and with another:")
+    print(f"Precision/recall on {len(held)} examples, with the default model and by words alone:")
     for name, group in GROUPS.items():
         columns = [ACTS.index((type(act), act)) for act in group]
         words, whole = by_words[:, columns].sum(1), by_all[:, columns].sum(1)

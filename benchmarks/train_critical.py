@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wdma_core import critical
-from wdma_core.critical.classifier import GRADES, WEIGHTS, Classifier, evidence
+from wdma_core.critical.classifier import GRADES, Basis, Classifier, evidence
 from wdma_core.critical.words import situations, word_hits
 from wdma_core.models.embedder import default_embedder
 from wdma_core.text.assertions import statements
@@ -33,8 +33,12 @@ def examples(name):
     return [Example(text, frozenset(heading.split())) for heading, lines in groups for text in lines.splitlines()]
 
 
-def fit(embed):
+def fit(embed, *, with_words=True):
     """Embed the examples and fit the classifiers to them."""
+
+    def ridge(vectors, words, labels):
+        return solved(vectors, np.array(words) * with_words, labels)
+
     requests, said = examples("requests"), examples("statements")
     request_vectors, said_vectors = (embed([text for text, _ in group]) for group in (requests, said))
     critical = [n for n, example in enumerate(said) if "ordinary" not in example.labels]
@@ -57,7 +61,7 @@ def fit(embed):
     )
 
 
-def ridge(vectors, words, labels):
+def solved(vectors, words, labels):
     """Solve in the dual form, whose cost does not grow with the embedder's dimension."""
     raw = (vectors.astype(float), np.array(words, dtype=float), np.array(labels, dtype=float))
     means = [block.mean(axis=0) for block in raw]
@@ -81,6 +85,10 @@ def by_words():
     return Classifier(*(weights[1:] for weights in fit(lambda texts: np.zeros((len(texts), 1), np.float32))))
 
 
+def save(basis, fitted):
+    np.savez(Path(critical.__file__).with_name(basis.value), **fitted._asdict())
+
+
 if __name__ == "__main__":
-    for has_default_vectors, fitted in ((True, fit(default_embedder().embed)), (False, by_words())):
-        np.savez(Path(critical.__file__).with_name(WEIGHTS[has_default_vectors]), **fitted._asdict())
+    save(Basis.BOTH, fit(default_embedder().embed))
+    save(Basis.WORDS, by_words())

@@ -15,6 +15,7 @@ from wdma_core.triggers import handlers
 
 SLOW = [
     (network.Network, "run"),
+    (network.Network, "run_on"),
     (embedder, "within"),
     (llm, "within"),
     (VectorIndex, "_use"),

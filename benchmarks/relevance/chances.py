@@ -12,11 +12,10 @@ from torch.nn import functional
 from benchmarks.judge import affinity, examples
 from benchmarks.relevance.histories import NOW, History, Request, histories
 from benchmarks.relevance.roles import keywords_of, lines
-from benchmarks.sentences import embed
 from wdma_core import MemoryStore, Policy
 from wdma_core.influence import relevance
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.models.minilm import pooled
+from wdma_core.models.embedder import default_embedder
 from wdma_core.text.terms import terms_of
 
 FOLDER = Path(relevance.__file__).parent
@@ -31,7 +30,7 @@ HELD_OUT_EVERY = 6
 def train_bearing():
     """A line of data/bearing is a lasting fact and some requests that it should shape."""
     pairs = examples.requests()
-    turn, offset = affinity.fit(pairs, examples.chatter(), lambda texts: np.array([pooled(embed(t)) for t in texts]))
+    turn, offset = affinity.fit(pairs, examples.chatter(), lambda texts: default_embedder().embed(texts))
     np.savez(FOLDER / relevance.BEARING, turn=turn.astype(np.float16), offset=offset.astype(np.float16))
 
 
@@ -72,7 +71,7 @@ def with_searches(history):
 
 
 def weighed(store, history):
-    """Return the inputs that each request gives the network, with the default embedder and as if with another."""
+    """Return the inputs that each request gives the network, with the default model and as if without it."""
     memory, found = store.memory(history.name[:60]), []
     memory.remember_many(history.rows)
     names = {each["record"]["seq"]: each["record"]["metadata"]["name"] for each in exported(memory)}
@@ -84,6 +83,7 @@ def weighed(store, history):
             patch.object(relevance, "inputs", wraps=relevance.inputs) as inputs,
             patch.object(relevance, "chances", lambda rows: np.zeros(len(rows))),
             patch.object(Runtime, "has_default_vectors", is_default),
+            patch.object(store._runtime, "reader", store._runtime.reader if is_default else None),
         ):
             memory.preview(request.text)
         for query, *rest in (call.args for call in inputs.call_args_list):

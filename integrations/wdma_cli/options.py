@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from wdma_core import Memory, MemoryStore
 
 FAILED, BAD_INPUT, NOT_FOUND, PROBLEMS_FOUND = 1, 2, 3, 4
-EMBEDDER_HELP = "The folder of an ONNX model, or `module:name` of an embedder of yours."
+EMBEDDER_HELP = "`multilingual`, the folder of an ONNX model, or `module:name` of an embedder of yours."
 
 Store = Annotated[str | None, typer.Option("--store", help="A folder or a PostgreSQL URL. Or set WDMA_STORE.")]
 User = Annotated[str, typer.Option("--user", "-u", envvar="WDMA_USER", help="Whose memory.", show_default=False)]

@@ -107,10 +107,11 @@ class MemoryStore:
         policy: Policy | Location | None = None,
     ) -> int:
         """Embed a store that nobody has open afresh, and return how many texts that took. It resumes if run again."""
-        timeouts = (_checked_policy(policy) or Policy()).timeouts
+        settings = _checked_policy(policy) or Policy()
+        timeouts = settings.timeouts
         model, ledger = as_embedder(embedder, timeouts.embedder), Ledger(locate(location), timeouts, create=False)
         try:
-            return reindex.reindex(ledger, model, progress or (lambda _: None))
+            return reindex.reindex(ledger, model, settings, progress or (lambda _: None))
         finally:
             ledger.close()
 

@@ -1,7 +1,7 @@
 """A small classifier of sentences.
 
 It is one convolution over the token vectors that embedding the sentence yields anyway, beside a weight for each word.
-The words alone decide wherever the store's vectors are another embedder's.
+The words alone decide where no built-in model is at hand.
 """
 
 import re
@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wdma_core.records.base import Vectors
+from wdma_core.text.languages import UNSPACED
 
 Label = TypeVar("Label", bound=StrEnum)
 
@@ -25,6 +26,7 @@ _FILTERS_AT_ONCE = 16
 _WORDS_SHARE, _VECTORS_SHARE = 0.45, 0.7
 _CENTRING, _SCALE = 0.7, 15
 _WORD = re.compile(r"[^\W\d_]+|\d+|[^\w\s'’]")
+_CHARACTER = re.compile(f"[{UNSPACED}]")
 
 
 class Classifier:
@@ -85,7 +87,7 @@ def words_of(text: str) -> list[str]:
 
 def features(text: str, *, is_name: bool = False) -> set[str]:
     """Return a text's words, pairs of words and length, and for a name its spelling."""
-    words = words_of(text)
+    words = words_of(text if text.isascii() else _CHARACTER.sub(r" \g<0> ", text[:LONGEST]))
     found = {*words, *map(" ".join, pairwise(["^", *words, "$"])), f"#{min(len(words), 12)}"}
     if is_name:
         spelled = f"^{text.lower()}$"

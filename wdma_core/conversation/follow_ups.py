@@ -7,6 +7,7 @@ import numpy as np
 from wdma_core.conversation import roles
 from wdma_core.kernel import standing
 from wdma_core.kernel.work import Work, read
+from wdma_core.models.reader import Reading
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Need
 
@@ -17,7 +18,7 @@ _PAUSE_SECONDS = 3600
 
 
 def lead_up(
-    work: Work, request: str, left_out: Collection[str], history: str | None, embed: roles.Embed
+    work: Work, request: str, left_out: Collection[str], history: str | None, reading: Reading | None
 ) -> list[Record]:
     """Return the user's last turns, back to the one that opened the subject. A chat's `history` must hold them."""
     turns: list[Record] = []
@@ -25,7 +26,7 @@ def lead_up(
         is_request = record.root in left_out or record.text.strip() == request.strip()
         if is_request or not _may_be_used(work, record) or not (history is None or record.text in history):
             continue
-        asked = roles.request_of(record.statement(), embed)
+        asked = roles.request_of(record.statement(), reading)
         if asked.needs.get(Need.TALK, 0) < FOLLOWS:
             turns.append(record)
             if (asked.follows < FOLLOWS and not record.reply and not record.parent) or len(turns) == _MOST_TURNS:

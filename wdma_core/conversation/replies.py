@@ -8,6 +8,7 @@ from wdma_core.conversation.statements import claim_of
 from wdma_core.conversation.thread import Thread
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Reply
+from wdma_core.text.languages import is_foreign, word_count
 from wdma_core.text.sentences import sentence_spans
 
 _AGREES, _REFUSES = (User.YES, User.YES_MORE), (User.NO, User.NO_MORE)
@@ -32,11 +33,11 @@ def reply_to(thread: Thread, text: str, acts: Acts) -> Reply | None:
         return None
     end = spans[0][1]
     for start, stop in spans[1:3]:  # "Yes. Peanuts."
-        if len(text[start:stop].split()) > _AFTERTHOUGHT_WORDS or not acts.does(text[start:stop], User.VALUE):
+        if word_count(text[start:stop]) > _AFTERTHOUGHT_WORDS or not acts.does(text[start:stop], User.VALUE):
             break
         end = stop
     agrees = True if acts.does(first, *_AGREES) else False if acts.does(first, *_REFUSES) else None
-    is_plain = agrees is not None or not acts.does(first, User.CHOICE)
+    is_plain = (agrees is not None or not acts.does(first, User.CHOICE)) and not is_foreign(question)
     claim = claim_of(question, text[:end], agrees=agrees, is_bare=is_bare(text[:end], acts)) if is_plain else ""
     asker = None if thread.is_assistants else thread.speaker or "user"
     return Reply(question=question, asker=asker, end=end, agrees=agrees, claim=claim)
@@ -44,7 +45,7 @@ def reply_to(thread: Thread, text: str, acts: Acts) -> Reply | None:
 
 def is_bare(text: str, acts: Acts) -> bool:
     """Tell whether a text only says yes or no, or picks an option without naming it."""
-    return len(text.split()) <= _SHORT_WORDS and acts.does(text, User.YES, User.NO, User.CHOICE, least=0.6)
+    return word_count(text) <= _SHORT_WORDS and acts.does(text, User.YES, User.NO, User.CHOICE, least=0.6)
 
 
 def leans(text: str, acts: Acts) -> bool:
@@ -59,8 +60,8 @@ def invites_a_paste(thread: Thread, acts: Acts) -> bool:
 
 
 def _depends(sentence: str, acts: Acts) -> bool:
-    is_short = len(sentence.split()) <= _SHORT_WORDS and not _QUESTION_MARK.search(sentence)
-    if not is_english(sentence):
+    is_short = word_count(sentence) <= _SHORT_WORDS and not _QUESTION_MARK.search(sentence)
+    if not (acts.is_multilingual or is_english(sentence)):
         return is_short and len(sentence) <= 10 * _SHORT_WORDS
     return acts.chance(sentence, *_DEPENDS) >= (_POSSIBLE if is_short else _LIKELY)
 
@@ -70,7 +71,7 @@ def _question(thread: Thread, reply: str, acts: Acts) -> str:
     text, spans = thread.last, sentence_spans(thread.last)
     asking = [n for n, span in enumerate(spans) if _asks(text[slice(*span)], acts, len(spans) - n, thread)]
     options = [n for n, span in enumerate(spans) if _ITEM.match(text, span[0])]
-    is_choice = acts.does(reply, User.CHOICE, least=_LIKELY) or (bool(options) and len(reply.split()) == 1)
+    is_choice = acts.does(reply, User.CHOICE, least=_LIKELY) or (bool(options) and word_count(reply) == 1)
     if not asking:
         return _stretch(text, spans) if is_choice and len(spans) > 1 else ""
     first, last = asking[0], max(asking[-1], *options or [0])
@@ -82,9 +83,7 @@ def _question(thread: Thread, reply: str, acts: Acts) -> str:
         first = min(max(0, first - 2), *options or [first])
     question = _stretch(text, spans[first : last + 1])
     # "And your partner?" goes on with the question before it.
-    is_elliptical = (
-        len(asking) == 1 and len(opening.split()) < _SHORT_WORDS and len(question.split()) <= 2 * _SHORT_WORDS
-    )
+    is_elliptical = len(asking) == 1 and word_count(opening) < _SHORT_WORDS and word_count(question) <= 2 * _SHORT_WORDS
     if thread.answered and is_elliptical and acts.does(opening, Assistant.ASKS_LEANING, least=_SURE):
         return f"{thread.answered} … {question}"[-_LONGEST_QUESTION:]
     return question

@@ -1,6 +1,5 @@
 """Find what each sentence of a message holds, and what a request needs. `python -m benchmarks.relevance` fits it."""
 
-from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -8,22 +7,23 @@ from wdma_core.conversation.acts import is_english, reads_as_english
 from wdma_core.conversation.classifier import LONGEST, Classifier, features, words_of
 from wdma_core.conversation.statements import own_words
 from wdma_core.models import judge, sketches
-from wdma_core.models.minilm import pooled
+from wdma_core.models.reader import Reading
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Draft
 from wdma_core.records.query import Need
+from wdma_core.records.retention import Critical
 from wdma_core.records.revision import Span
 from wdma_core.records.roles import CHATTER, DIRECTING, LASTING, Role, Sentence
+from wdma_core.text.languages import word_count
 from wdma_core.text.sentences import sentence_spans
-
-Embed = Callable[[str], Vectors] | None
-"""Returns a text's token vectors, and is None for an embedder that is not the default."""
 
 _SURELY_CHATTER = 0.8  # to drop a fact is worse than to show a pleasantry
 _LASTS = 0.4
 _MAY_BE_A_SEQUEL = 0.1  # without "Just kidding", the sentence before would mislead
 _MAY_DIRECT, _LIFTS = 0.05, 0.33
 _DIRECTS, _DIRECTS_ALONE, _DIRECTS_IF_PINNED = 0.6, 0.9, 0.3  # a false instruction would stand in every prompt
+_DIRECTS_UNCONFIRMED = 0.6
+_GRAVE = 0.5
 
 
 class Matter(StrEnum):
@@ -40,7 +40,17 @@ class Turn(StrEnum):
     FOLLOWS = auto()
 
 
+class Gravity(StrEnum):
+    """Why a sentence must never fade. In English, `critical/` tells this by its wording."""
+
+    ORDINARY = auto()
+    SAFETY = auto()
+    CONSTRAINT = auto()
+    COMMITMENT = auto()
+
+
 CLASSIFIER = Classifier("roles.npz", (Role, Matter, Need, Turn))
+MULTILINGUAL = Classifier("roles_multilingual.npz", (Role, Matter, Need, Turn, Gravity))
 
 
 class Request(NamedTuple):
@@ -51,32 +61,39 @@ class Request(NamedTuple):
     """The chance that it leans on the turns before it."""
 
 
-def request_of(text: str, embed: Embed) -> Request:
-    """Read a request. Nothing is guessed of one in another language."""
-    if not _is_readable(text):
+def request_of(text: str, reading: Reading | None) -> Request:
+    """Read a request. Nothing is guessed of one in a language that cannot be read."""
+    if not _is_readable(text, reading):
         return Request({}, 0.0)
-    odds = _odds(text, embed)
+    odds = _odds(text, reading)
     return Request(CLASSIFIER.chances(odds, Need), CLASSIFIER.chances(odds, Turn)[Turn.FOLLOWS])
 
 
-def sentences_of(draft: Draft, embed: Embed) -> tuple[Sentence, ...]:
+def sentences_of(draft: Draft, reading: Reading | None) -> tuple[Sentence, ...]:
     """Read each sentence of a user's own words. The models run, so hold no lock."""
     own, reply = own_words(draft), draft.reply
     first = reply.end if reply else 0
     said = {(0, first): reply.claim or f"{reply.question} {own[:first]}"} if reply and own[:first].strip() else {}
     said |= {(first + start, first + end): own[first:][start:end] for start, end in sentence_spans(own[first:])}
-    sentences = [_sentence(span, words, embed, is_pinned=draft.pinned) for span, words in said.items()]
+    sentences = [_sentence(span, words, reading, is_pinned=draft.pinned) for span, words in said.items()]
     if reply and sentences and sentences[0].role in (*CHATTER, Role.SEQUEL):
         sentences[0] = sentences[0].but(role=Role.FACT)
-    if embed is None or len(sentences) < 2:
+    if reading is None or len(sentences) < 2:
         return tuple(sentences)
-    return tuple(each.but(sketch=sketches.of(pooled(embed(said[each.span][:LONGEST])))) for each in sentences)
+    return tuple(each.but(sketch=sketches.of(reading.vector(said[each.span][:LONGEST]))) for each in sentences)
 
 
-def _sentence(span: Span, words: str, embed: Embed, *, is_pinned: bool) -> Sentence:
-    if words.startswith(("```", "~~~")) or not _is_readable(words):
+def gravity_of(sentence: str, reading: Reading) -> tuple[Critical | None, float]:
+    """Tell why a sentence is critical, if it is, and with what chance. It takes the multilingual model."""
+    chances = MULTILINGUAL.chances(_odds(sentence, reading), Gravity)
+    chance = 1 - chances.pop(Gravity.ORDINARY)
+    return Critical(max(chances, key=chances.__getitem__).value) if chance >= _GRAVE else None, chance
+
+
+def _sentence(span: Span, words: str, reading: Reading | None, *, is_pinned: bool) -> Sentence:
+    if words.startswith(("```", "~~~")) or not _is_readable(words, reading):
         return Sentence(span=span)
-    odds = _odds(words, embed)
+    odds = _odds(words, reading)
     chances = CLASSIFIER.chances(odds, Role)
     role = _instruction(words, chances, is_pinned=is_pinned) or _plain_role(chances)
     is_private = role not in CHATTER and CLASSIFIER.chances(odds, Matter)[Matter.PRIVATE] >= 0.5
@@ -84,8 +101,11 @@ def _sentence(span: Span, words: str, embed: Embed, *, is_pinned: bool) -> Sente
 
 
 def _instruction(words: str, chances: dict[Role, float], *, is_pinned: bool) -> Role | None:
-    """Have the judge confirm what the classifier suspects."""
+    """Have the judge confirm what the classifier suspects, where the judge can read it."""
     suspicion = sum(chances[role] for role in DIRECTING)
+    if not _is_english(words):
+        is_sure = suspicion >= (_DIRECTS_IF_PINNED if is_pinned else _DIRECTS_UNCONFIRMED) and word_count(words) > 1
+        return max(DIRECTING, key=chances.__getitem__) if is_sure else None
     if not (is_pinned or suspicion >= _MAY_DIRECT) or sum(map(str.isalpha, words_of(words))) < 2:
         return None
     judged = dict(zip(DIRECTING, judge.instructing(words), strict=True))
@@ -101,9 +121,15 @@ def _plain_role(chances: dict[Role, float]) -> Role:
     return Role.FACT
 
 
-def _is_readable(text: str) -> bool:
+def _is_readable(text: str, reading: Reading | None) -> bool:
+    return (reading is not None and reading.is_multilingual) or _is_english(text)
+
+
+def _is_english(text: str) -> bool:
     return is_english(text) or reads_as_english(text[:LONGEST])
 
 
-def _odds(text: str, embed: Embed) -> Vectors:
-    return CLASSIFIER.odds(features(text), embed(text[:LONGEST]) if embed else None)
+def _odds(text: str, reading: Reading | None) -> Vectors:
+    """Both classifiers have the kinds that they share in the same columns."""
+    classifier = MULTILINGUAL if reading and reading.is_multilingual else CLASSIFIER
+    return classifier.odds(features(text), reading.tokens(text[:LONGEST]) if reading else None)

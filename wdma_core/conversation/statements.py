@@ -7,6 +7,7 @@ import re
 
 from wdma_core.conversation.voices import without_quotations
 from wdma_core.records.memory import Draft, Record
+from wdma_core.text.languages import is_foreign
 from wdma_core.text.lexicon.entries import entry
 from wdma_core.text.sentences import sentence_spans
 
@@ -81,6 +82,8 @@ def gist(said: Draft) -> str:
     if reply is None or reply.claim or reply.agrees is False:
         own = own_words(said)
         return f"{reply.claim}\n{own[reply.end :]}" if reply and reply.claim else own
+    if is_foreign(reply.question):
+        return f"{reply.question} {said.text}"
     questions = (reply.question[start:end].strip(" ?.:") for start, end in sentence_spans(reply.question))
     asked = (_clause(*parts) if (parts := _polar(each)) else _turned(each) for each in questions)
     return f"{', '.join(asked)}: {said.text}"

@@ -15,6 +15,7 @@ from wdma_core.records.memory import Record
 from wdma_core.records.results import StoredMemory
 from wdma_core.records.revision import Span
 from wdma_core.text import echoes
+from wdma_core.text.languages import is_foreign, key_terms
 from wdma_core.text.terms import terms_of
 
 _CANDIDATES = 60
@@ -46,9 +47,9 @@ def about(access: Access, topic: str, is_eligible: Callable[[Record], bool] = la
     chosen: list[Fact] = []
     seeds = [topic]
     for _ in range(2):  # "still unemployed" is nearer to "I lost my job" than to "my job"
-        vectors = embeddings.of_all(seeds)
+        vectors = {topic: embeddings.of_query(topic)} if seeds == [topic] else embeddings.of_all(seeds)
         for seed in seeds:
-            found = read(access, search.nearest, vectors[seed], terms_of(seed), _CANDIDATES)
+            found = read(access, search.nearest, vectors[seed], key_terms(seed), _CANDIDATES)
             records |= {record.id: record for record in found if is_eligible(record)}
         chosen = _covered(topic, facts_in(records.values()), embeddings)
         seeds = [fact.text for fact in chosen[:_MOST_SEEDS]]
@@ -76,9 +77,10 @@ def presented(work: Work, facts: Sequence[Fact]) -> list[StoredMemory]:
 
 
 def _covered(topic: str, facts: Sequence[Fact], embeddings: Embeddings) -> list[Fact]:
-    if (embed := embeddings.token_vectors) is None:
+    model = embeddings.reading
+    if model is None or (is_foreign(topic) and not model.is_multilingual):
         return [fact for fact in facts if wishes.names(fact.text, topic)]
-    stated = [fact for fact in facts if _is_stated(fact)]
+    stated, embed = [fact for fact in facts if _is_stated(fact)], model.aligned_tokens
     # A question or an echo often names a topic more plainly than the fact does, and must not set the bar for it.
     groups = ((stated, True), (facts, False))
     return [
@@ -91,7 +93,7 @@ def _covered(topic: str, facts: Sequence[Fact], embeddings: Embeddings) -> list[
 
 def _is_stated(fact: Fact) -> bool:
     is_request = any(each.request == fact.record.root for each in fact.record.speech.muted if each.span == fact.span)
-    return fact.record.form is Form.BELIEF and not (is_request or fact.text.endswith("?"))
+    return fact.record.form is Form.BELIEF and not (is_request or fact.text.endswith(("?", "？")))
 
 
 def _echoes(fact: Fact, rare: set[str]) -> bool:

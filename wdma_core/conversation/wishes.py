@@ -7,11 +7,13 @@ from itertools import takewhile
 
 import numpy as np
 
-from wdma_core.conversation.acts import CLASSIFIER, Acts, User
-from wdma_core.conversation.classifier import words_of
+from wdma_core.conversation import foreign_topics
+from wdma_core.conversation.acts import CLASSIFIER, MULTILINGUAL, Acts, User
+from wdma_core.conversation.classifier import Classifier, words_of
 from wdma_core.records.base import Vectors
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Wish
+from wdma_core.text.languages import language_of
 from wdma_core.text.lexicon.entries import entry
 from wdma_core.text.sentences import sentence_spans
 from wdma_core.text.terms import terms_of
@@ -119,6 +121,10 @@ def topic_features(topic: str, sentences: Sequence[str], embed: Callable[[str], 
 
 def _topics_in(request: str, acts: Acts) -> list[str]:
     """Return the topics of a request. A later clause is its reason, unless it names another of the user's things."""
+    if acts.is_multilingual and (language := language_of(request)):
+        asking = _asking_words(MULTILINGUAL)
+        topic = foreign_topics.topic_of(request, language, asking, lambda clause: acts.chance(clause, *_FORGETS))
+        return [topic] if topic else []
     clauses = _CLAUSE.split(request)
     chances = [acts.chance(clause, *_FORGETS) for clause in clauses]
     naming = (n for n, clause in enumerate(clauses) if acts.chance(clause, User.FORGET) >= _IS_WISH)
@@ -156,5 +162,5 @@ def _letters(word: str) -> list[str]:
 
 
 @cache
-def _asking_words() -> frozenset[str]:
-    return frozenset(CLASSIFIER.arrays["asking_words"].tolist())
+def _asking_words(classifier: Classifier = CLASSIFIER) -> frozenset[str]:
+    return frozenset(classifier.arrays["asking_words"].tolist())

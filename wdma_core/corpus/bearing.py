@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wdma_core.influence import ranking, relevance, weighing
+from wdma_core.influence import ranking, relevance, second_opinion, weighing
 from wdma_core.kernel.work import Access
 from wdma_core.records.query import Need, Query
+from wdma_core.text.languages import is_foreign
 from wdma_core.text.passages import passages
 from wdma_core.text.terms import terms_of
 
@@ -22,7 +23,7 @@ def bearing_on(access: Access, query: Query, texts: Sequence[str]) -> set[int]:
     # "How do I install it?" needs no memory of the user, but it does need a document.
     query = query._replace(needs={Need.ASK: 1.0})
     evidence = _evidence(access, query, [passage for _, passage in cut])
-    ranked = ranking.rank(evidence, query.baseline, access.policy.search)
+    ranked = ranking.rank(evidence, access.policy.search)
     if not len(at := np.flatnonzero(ranked.score)):
         return set()
     weighed = weighing.weigh(query, evidence, ranked, at, access.policy)
@@ -39,9 +40,14 @@ def _evidence(access: Access, query: Query, texts: list[str]) -> ranking.Evidenc
     every, zeros = np.ones(len(texts), np.bool_), np.zeros(len(texts), np.int64)
     holders = [np.flatnonzero([term in own for own in terms]) for term in query.terms]
     length = np.array([max(1, len(own)) for own in terms], np.float32)
+    cosine, bearing = query.on_scale(vectors @ query.vector), None
+    if access.runtime.has_default_vectors:
+        bearing = vectors @ relevance.probe(query.vector)
+    elif access.runtime.reader and not is_foreign(query.text):
+        cosine, bearing = second_opinion.of_texts(access.runtime.reader, query, texts, cosine)
     return ranking.Evidence(
         eligible=every,
-        cosine=vectors @ query.vector,
+        cosine=cosine,
         sampled=slice(None),
         keywords=ranking.keyword_scores(holders, every, length, access.policy.search),
         holders=holders,
@@ -54,5 +60,5 @@ def _evidence(access: Access, query: Query, texts: list[str]) -> ranking.Evidenc
         only_asks=~every,
         age_seconds=zeros,
         traits=zeros,
-        bearing=vectors @ relevance.probe(query.vector) if access.runtime.has_default_vectors else None,
+        bearing=bearing,
     )

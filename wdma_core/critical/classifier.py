@@ -1,10 +1,10 @@
 """Linear classifiers over a vector that the store already has, and over a few word lists.
 
-`python -m benchmarks.train_critical` fits them. Fitting to another embedder would send it a thousand texts, so its
-stores go by the word lists alone.
+`python -m benchmarks.train_critical` fits them. The vector is a built-in model's, and the lists are English.
 """
 
 from collections.abc import Sequence
+from enum import Enum
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -17,9 +17,15 @@ from wdma_core.records.base import Vectors
 from wdma_core.records.retention import Critical
 from wdma_core.text.terms import terms_of
 
-WEIGHTS = {True: "minilm.npz", False: "words.npz"}
-"""The file of weights, by whether a store has the default embedder."""
 GRADES = (Critical.SAFETY, Critical.CONSTRAINT, Critical.COMMITMENT)
+
+
+class Basis(Enum):
+    """What a classifier goes by, and the file of its weights."""
+
+    BOTH = "minilm.npz"
+    WORDS = "words.npz"
+    VECTOR = "multilingual.npz"
 
 
 class Classifier(NamedTuple):
@@ -43,10 +49,10 @@ class Classifier(NamedTuple):
 
 
 @cache
-def shipped(*, has_default_vectors: bool) -> Classifier:
-    """Return the classifier for the default embedder's vectors, or the one that goes by word lists alone."""
+def shipped(basis: Basis) -> Classifier:
+    """Return one of the fitted classifiers."""
     with (
-        (files(__package__) / WEIGHTS[has_default_vectors]).open("rb") as file,
+        (files(__package__) / basis.value).open("rb") as file,
         np.load(file, allow_pickle=False) as arrays,
     ):
         return Classifier(*(arrays[name] for name in Classifier._fields))

@@ -1,6 +1,6 @@
 """Put critical memories forward for the requests that they bear on, whatever words those use."""
 
-from wdma_core.critical.classifier import shipped
+from wdma_core.critical.classifier import Basis, shipped
 from wdma_core.critical.recognition import situations_of
 from wdma_core.influence import relevance
 from wdma_core.kernel import neighbours
@@ -9,6 +9,7 @@ from wdma_core.records import keys
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Need, Query
 from wdma_core.records.retention import Critical
+from wdma_core.text.languages import is_foreign
 
 _CRITICAL_WEIGHED = 48
 _GUESSED = 0.55
@@ -22,21 +23,27 @@ def proposals(work: Work, query: Query) -> list[Found]:
     policy = work.policy.retention
     if not policy.critical or query.in_past_tense or query.speakers:
         return []
-    classifier = shipped(has_default_vectors=work.runtime.has_default_vectors)
-    situations = situations_of(query.terms, query.vector, classifier, policy)
-    is_learned = work.runtime.has_default_vectors and work.policy.gate.is_selective and bool(query.needs)
-    probe = relevance.probe(query.vector) if is_learned else query.vector
+    vector = query.vector if query.reading is None else query.reading
+    situations = situations_of(query.terms, vector, shipped(_basis(work, query)), policy)
+    is_learned = query.reading is not None and work.policy.gate.is_selective and bool(query.needs)
+    probe = relevance.probe(vector) if is_learned else vector
     found: dict[str, Found] = {}
     for is_sure, most in ((True, _CRITICAL_WEIGHED), (False, policy.max_critical)):
         lookups = (keys.situation(situation, is_sure=is_sure) for situation in situations)
         records = {r.id: r for key in lookups for r in neighbours.holding(work, key, most, oldest_too=True)}
-        bearings = neighbours.cosines(work, list(records.values()), probe)
+        bearings = neighbours.as_read(work, list(records.values()), probe)
         ranked = sorted(records.values(), key=lambda r: _gravity(r) + bearings[r.id] / 2, reverse=True)
         for place, record in enumerate(ranked):
             if not is_learned or bearings[record.id] >= _least_bearing(query, place, is_sure=is_sure):
                 weight = _gravity(record) * (1 if is_sure else _GUESSED)
                 found[record.id] = Found(record, weight, strong=True, reserved=True, is_match=_is_placed(record))
     return list(found.values())[: policy.max_critical]
+
+
+def _basis(work: Work, query: Query) -> Basis:
+    if work.runtime.is_multilingual and is_foreign(query.text):
+        return Basis.VECTOR
+    return Basis.WORDS if query.reading is None else Basis.BOTH
 
 
 def _least_bearing(query: Query, place: int, *, is_sure: bool) -> float:

@@ -20,12 +20,12 @@ _STRICTER_IF_PRIVATE = 0.05
 Chooser = Callable[[Candidate, Sequence[Sentence]], Collection[Sentence]]
 
 
-def for_request(verdicts: Sequence[Verdict], query: Query, *, has_default_vectors: bool) -> list[Verdict]:
+def for_request(verdicts: Sequence[Verdict], query: Query) -> list[Verdict]:
     """Leave out of each match its pleasantries, its old questions and the facts that are about something else."""
     probes = None
-    if has_default_vectors:
+    if query.reading is not None:
         is_asked = query.wants(Need.ASK, Need.MANY) >= 0.5
-        probes = np.stack([query.vector] if is_asked else [query.vector, relevance.probe(query.vector)])
+        probes = np.stack([query.reading] if is_asked else [query.reading, relevance.probe(query.reading)])
 
     def chosen(candidate: Candidate, sentences: Sequence[Sentence]) -> Collection[Sentence]:
         critical = [each for each in sentences if each.is_critical and candidate.reserved]

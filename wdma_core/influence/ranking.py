@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
 
     eligible: Flags
     cosine: Floats
-    """NaN where it was not computed, which is only where it is not among the best."""
+    """On the default model's scale. NaN where it was not computed, which is only where it is not among the best."""
     sampled: slice
     """Positions whose cosines are a fair sample of all."""
     keywords: Keywords
@@ -53,7 +53,7 @@ class Evidence(NamedTuple):
     age_seconds: NDArray[Any]
     traits: NDArray[Any]
     bearing: Floats | None
-    """The product with the request's learned probe, where the vectors are the default embedder's."""
+    """The product with the request's learned probe, where a built-in model can read it."""
 
 
 class Ranking(NamedTuple):
@@ -64,7 +64,7 @@ class Ranking(NamedTuple):
     match: Floats
     """How well the memory matches by itself, on a scale that does not depend on the other memories."""
     cosine: Floats
-    """On the default embedder's scale."""
+    """With no NaN."""
 
 
 def keyword_scores(holders: Sequence[Positions], counted: Flags, length: Floats, policy: SearchPolicy) -> Keywords:
@@ -85,10 +85,10 @@ def keyword_scores(holders: Sequence[Positions], counted: Flags, length: Floats,
     return Keywords(score.astype(np.float32, copy=False), weights / np.float32(total))
 
 
-def rank(evidence: Evidence, baseline: float, policy: SearchPolicy) -> Ranking:
-    """Score every position. `baseline` is the cosine that the embedder gives to unrelated text."""
+def rank(evidence: Evidence, policy: SearchPolicy) -> Ranking:
+    """Score every position."""
     eligible = evidence.eligible
-    cosine = (evidence.cosine - np.float32(baseline)) / np.float32(1 - baseline)
+    cosine = evidence.cosine.copy()
     mean, spread = _statistics(cosine[evidence.sampled][eligible[evidence.sampled]], *_PRIOR_COSINE)
     cosine[np.isnan(cosine)] = min(mean, _PRIOR_COSINE[0])
     match = np.maximum(cosine, 0) * (policy.vector_weight > 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wdma_core.influence import ranking, relevance, weighing
+from wdma_core.influence import ranking, relevance, second_opinion, weighing
 from wdma_core.influence.filters import Filter
 from wdma_core.kernel import neighbours
 from wdma_core.kernel.work import Work
@@ -58,7 +58,7 @@ def search(work: Work, query: Query, limits: Limits, budget: int) -> list[Found]
     view = work.tx.view()
     if (evidence := _evidence(work, view, query, limits)) is None:
         return []
-    ranked = ranking.rank(evidence, query.baseline, policy.search)
+    ranked = ranking.rank(evidence, policy.search)
     at = _shortlist(work, view, query, evidence, ranked.score, budget)
     if not len(at):
         return []
@@ -99,6 +99,7 @@ def _evidence(work: Work, view: View, query: Query, limits: Limits) -> ranking.E
     keywords = ranking.keyword_scores(holders, counted, view["length"], work.policy.search)
     keywords = keywords._replace(coverage=keywords.coverage * _FOREIGN_COVERAGE) if query.is_foreign else keywords
     cosine, sampled = _cosines(work, view, query.vector, eligible, keywords.score)
+    cosine, bearing = _with_bearings(work, view, query, eligible, query.on_scale(cosine), keywords.score)
     return ranking.Evidence(
         eligible=eligible,
         cosine=cosine,
@@ -114,18 +115,22 @@ def _evidence(work: Work, view: View, query: Query, limits: Limits) -> ranking.E
         only_asks=_holding(view, [keys.ASKS]),
         age_seconds=(query.as_of or work.now).timestamp() - view["at"],
         traits=view["traits"],
-        bearing=_bearings(work, view, query, eligible, cosine),
+        bearing=bearing,
     )
 
 
-def _bearings(work: Work, view: View, query: Query, eligible: Mask, cosine: Vectors) -> Vectors | None:
+def _with_bearings(
+    work: Work, view: View, query: Query, eligible: Mask, cosine: Vectors, keywords: Vectors
+) -> tuple[Vectors, Vectors | None]:
     """Score every position with the request's probe. Where only Chroma holds the vector, the cosine may stand in."""
-    if not (work.policy.gate.is_selective and work.runtime.has_default_vectors and query.needs):
-        return None
-    probe = relevance.probe(query.vector)
+    if not (work.policy.gate.is_selective and query.needs) or query.reading is None:
+        return cosine, None
+    if not work.runtime.has_default_vectors:
+        return second_opinion.of_memories(work, view, query, eligible, cosine, keywords)
+    probe = relevance.probe(query.reading)
     length, lasting = float(np.linalg.norm(probe)), eligible & view.having(weighing.LASTING)
     found = _cosines(work, view, probe / length, lasting, np.zeros_like(cosine))[0] * np.float32(length)
-    return np.where(np.isnan(found), cosine, found)
+    return cosine, np.where(np.isnan(found), cosine, found)
 
 
 def _shortlist(work: Work, view: View, query: Query, evidence: ranking.Evidence, score: Vectors, budget: int) -> Seqs:

@@ -47,6 +47,13 @@ def cosines(work: Work, records: Sequence[Record], vector: Vectors) -> dict[str,
     return {record.id: found.get(record.seq, 0.0) for record in records}
 
 
+def as_read(work: Work, records: Sequence[Record], probe: Vectors) -> dict[str, float]:
+    """Return the product of each record with a probe in the default model's space."""
+    if work.runtime.has_default_vectors or work.runtime.reader is None:
+        return cosines(work, records, probe)
+    return {record.id: float(work.runtime.reader.sentence_vector(record.statement()) @ probe) for record in records}
+
+
 def nearest_cosine(work: Work, record: Record, vector: Vectors) -> float | None:
     """Return the cosine of the readable record that is nearest to one, among those just before it."""
     view = work.tx.view()

@@ -7,10 +7,11 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from wdma_core.errors import IncompatibleStoreError, InvalidInputError
+from wdma_core.models.calibration import Scale
 from wdma_core.models.embedder import Embedder, checked_vectors, vectors_from
-from wdma_core.models.identity import EmbedderIdentity
+from wdma_core.models.identity import EmbedderIdentity, reader_for
 from wdma_core.models.llm import Llm
-from wdma_core.models.minilm import MiniLM
+from wdma_core.models.reader import Reader
 from wdma_core.policy import Policy
 from wdma_core.records.base import Vectors
 from wdma_core.records.learning import Verifier
@@ -30,6 +31,7 @@ Shared = TypeVar("Shared")
 
 EMBEDDER_SETTING = "embedder"
 REINDEX_SETTING = "reindexing"
+_SCALE_SETTING = "scale"
 _COMPACT_SECONDS = 3600
 
 
@@ -47,10 +49,18 @@ class Runtime:
     llm: Llm | None
     verifier: Verifier | None
     classifier: Classifier | None
+    reader: Reader | None = field(init=False)
+    """The built-in model that the classifiers read with. Without one they go by words alone."""
+    scale: Scale = field(init=False)
+    """How the embedder scores questions against memories."""
     handlers: dict[str, Callable[[Firing], object]] = field(default_factory=dict)
     deletion_listeners: list[Callable[[str], object]] = field(default_factory=list)
     _shared: dict[type, Any] = field(default_factory=dict)
     _compact_after: float = field(default_factory=lambda: time.monotonic() + _COMPACT_SECONDS)
+
+    def __post_init__(self) -> None:
+        self.reader = reader_for(self.embedder, self.identity)
+        self.scale = Scale() if self.has_default_vectors else self._kept_scale()
 
     def now(self) -> datetime:
         """Read the clock."""
@@ -83,13 +93,20 @@ class Runtime:
 
     @property
     def has_default_vectors(self) -> bool:
-        """Whether this store's vectors are those that the shipped classifiers were fitted to."""
-        return self.identity.is_default
+        """Whether this store's vectors are in the default model's space, which the shipped weights were fitted to."""
+        return self.identity.is_default or self.reader is self.embedder
 
     @property
-    def reader(self) -> MiniLM | None:
-        """The default model, if this store runs it itself and so has a vector for each token."""
-        return self.embedder if self.has_default_vectors and isinstance(self.embedder, MiniLM) else None
+    def is_multilingual(self) -> bool:
+        """Whether its reader knows other languages than English."""
+        return self.reader is not None and self.reader.is_multilingual
+
+    def _kept_scale(self) -> Scale:
+        def measured() -> str:
+            return Scale.of(self.embedder, self.identity.dimension).model_dump_json()
+
+        name = f"{_SCALE_SETTING} {self.ledger.digest(self.identity.model_dump_json())[:12]}"  # a reindex needs its own
+        return Scale.model_validate_json(settings.get_or_set(self.ledger.database, name, measured))
 
 
 def checked_identity(ledger: Ledger, embedder: Embedder) -> EmbedderIdentity:

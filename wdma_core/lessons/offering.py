@@ -53,7 +53,7 @@ def _matches(
     for kind, ids in requests.items():
         name = _name_vector(work, kind) if are_tools else None
         cosine = tasks.likeness(asked, [vectors[id] for id in ids if id in vectors], name)
-        scores[kind] = (cosine - query.baseline) / (1 - query.baseline)
+        scores[kind] = (cosine - query.baseline) / query.span
     return scores
 
 

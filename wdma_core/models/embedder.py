@@ -11,7 +11,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from wdma_core.errors import InvalidInputError, ModelError
-from wdma_core.models.minilm import FOLDER_VARIABLE, MiniLM
+from wdma_core.models import multilingual
+from wdma_core.models.minilm import FOLDER_VARIABLE, MiniLM, weights_in
+from wdma_core.models.reader import Reader
 from wdma_core.process.batches import Batches
 from wdma_core.process.deadlines import within
 from wdma_core.records.base import Vectors
@@ -42,9 +44,12 @@ def as_embedder(model: Any, seconds: float) -> Embedder:
     """Accept whatever `embedder=` may be. The caller's own code gets `seconds` to answer."""
     if model is None:
         return default_embedder()
+    if isinstance(model, str) and model == multilingual.NAME and not weights_in(Path(model)):
+        folder = os.environ.get(multilingual.FOLDER_VARIABLE)
+        return _multilingual(Path(folder) if folder else None)
     if isinstance(model, str | os.PathLike):
         return _minilm(Path(model).expanduser().resolve())
-    if isinstance(model, MiniLM):
+    if isinstance(model, Reader):
         return model
     if hasattr(model, "embed_documents"):  # LangChain
         return _Foreign(model, model.embed_documents, model.embed_query, seconds)
@@ -54,14 +59,19 @@ def as_embedder(model: Any, seconds: float) -> Embedder:
         for_queries = getattr(model, "embed_query", model)
         return _Foreign(model, model, lambda text: for_queries([text])[0], seconds)
     raise InvalidInputError(
-        f"embedder= cannot be a {type(model).__name__}. Pass a LangChain, LlamaIndex or Chroma embedder, "
-        "a function from a list of texts to a list of vectors, or the folder of an ONNX model."
+        f"embedder= cannot be a {type(model).__name__}. Pass 'multilingual', a LangChain, LlamaIndex or Chroma "
+        "embedder, a function from a list of texts to a list of vectors, or the folder of an ONNX model."
     )
 
 
 @cache
 def _minilm(folder: Path | None) -> MiniLM:
     return MiniLM(folder)
+
+
+@cache
+def _multilingual(folder: Path | None) -> multilingual.Multilingual:
+    return multilingual.Multilingual(folder)
 
 
 def checked_vectors(name: str, answer: Any, count: int, dimension: int | None) -> Vectors:

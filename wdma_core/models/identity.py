@@ -1,13 +1,18 @@
 """Recognise an embedder by what it does, since two models can share a name and a dimension."""
 
-from functools import cached_property
+import logging
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
-from wdma_core.models.embedder import Embedder, vectors_from
+from wdma_core.errors import ModelError
+from wdma_core.models.embedder import Embedder, default_embedder, vectors_from
 from wdma_core.models.minilm import REPOSITORY, MiniLM
+from wdma_core.models.reader import Reader
 from wdma_core.records.base import Frozen, Vectors
+
+logger = logging.getLogger(__name__)
 
 _UNRELATED_ENGLISH = (
     "The ferry leaves the harbour at dawn.",
@@ -70,3 +75,22 @@ class EmbedderIdentity(Frozen):
 
     def _is_near(self, probe: Vectors) -> bool:
         return len(probe) == self.dimension and float(probe @ np.array(self.probe)) >= _SAME_MODEL
+
+
+def reader_for(embedder: Embedder, identity: EmbedderIdentity) -> Reader | None:
+    """Return the built-in model that reads for a store: its embedder if that is one, and else the default."""
+    if isinstance(embedder, Reader) and (embedder.is_multilingual or identity.is_default):
+        return embedder
+    return _if_usable(default_embedder())
+
+
+@cache
+def _if_usable(reader: Reader) -> Reader | None:
+    try:
+        if EmbedderIdentity.of(reader).is_default:
+            return reader
+        cause = f"The embedder {reader.name} is not {REPOSITORY}."
+    except ModelError as error:
+        cause = str(error)
+    logger.warning("Without the default model, WDMA reads sentences by their words alone, and errs more. %s", cause)
+    return None

@@ -3,13 +3,15 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wdma_core.errors import ModelError
+
+_Weights = Callable[[], Iterable[tuple[str, Any]]]
 
 
 class _Loaded(NamedTuple):
@@ -36,10 +38,15 @@ class ProcessLock:
 
 
 class Network:
-    """Loads on first use in each process. `files` returns the paths of the tokenizer and the weights."""
+    """Loads on first use in each process. `files` returns the paths of the tokenizer and the graph.
 
-    def __init__(self, files: Callable[[], tuple[Path, Path]], *, threads: int, spins: bool = True) -> None:
-        self._files = files
+    `weights` yields, by name, the arrays that the graph does not hold itself.
+    """
+
+    def __init__(
+        self, files: Callable[[], tuple[Path, Path]], *, threads: int, spins: bool = True, weights: _Weights = tuple
+    ) -> None:
+        self._files, self._weights = files, weights
         self._threads, self._spins = threads, spins
         self._by_process: dict[int, _Loaded] = {}
         self._loading = ProcessLock()
@@ -59,17 +66,22 @@ class Network:
         }
         return session.run(None, {name: feed[name] for name in inputs})[0][0]
 
+    def run_on(self, rows: Any) -> Any:
+        """Do the same for a graph that takes a row for each token."""
+        _, session, inputs = self._loaded()
+        return session.run(None, {inputs[0]: rows[None]})[0][0]
+
     def _loaded(self) -> _Loaded:
         process = os.getpid()
         if process not in self._by_process:
             with self._loading:
                 if process not in self._by_process:
                     _inherited.extend(self._by_process.values())
-                    self._by_process[process] = _load(*self._files(), self._threads, spins=self._spins)
+                    self._by_process[process] = _load(*self._files(), self._weights, self._threads, spins=self._spins)
         return self._by_process[process]
 
 
-def _load(tokenizer: Path, weights: Path, threads: int, *, spins: bool) -> _Loaded:
+def _load(tokenizer: Path, graph: Path, weights: _Weights, threads: int, *, spins: bool) -> _Loaded:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -79,12 +91,15 @@ def _load(tokenizer: Path, weights: Path, threads: int, *, spins: bool) -> _Load
     # Idle threads would otherwise spin on a core that the host's agent needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spins)))
+    given = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in weights()}
     try:
-        session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+        if given:  # the session copies them
+            options.add_external_initializers(list(given), list(given.values()))
+        session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
         return _Loaded(_load_tokenizer(tokenizer), session, [declared.name for declared in session.get_inputs()])
     except Exception as error:  # both libraries raise plain Exception subclasses from native code
         raise ModelError(
-            f"The model at {weights} could not be loaded ({error}). Delete it and fetch it again."
+            f"The model at {graph} could not be loaded ({error}). Delete it and fetch it again."
         ) from error
 
 

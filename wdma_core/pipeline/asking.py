@@ -8,11 +8,14 @@ from wdma_core.conversation import follow_ups, hearing, listener, roles
 from wdma_core.conversation.acts import Acts
 from wdma_core.influence.search import Limits
 from wdma_core.kernel.embeddings import Embeddings
+from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.work import Work
+from wdma_core.models.calibration import Scale
 from wdma_core.records.base import local
 from wdma_core.records.query import Query
 from wdma_core.text import questions
 from wdma_core.text.dates import mentioned_periods
+from wdma_core.text.languages import is_foreign, key_terms
 from wdma_core.text.terms import is_mostly_latin, terms_of
 
 _MOST_TERMS = 256
@@ -24,27 +27,32 @@ def query_of(work: Work, asked: str, limits: Limits, as_of: datetime | None, his
 
     The models run here, so `work` is of a transaction that has ended, after looking at its view.
     """
-    now, identity = local(as_of or work.now, work.zone), work.runtime.identity
+    now = local(as_of or work.now, work.zone)
     embeddings = Embeddings(work.runtime)
-    embed, acts = embeddings.token_vectors, Acts(embeddings.token_vectors)
+    reading, acts = embeddings.reading, Acts(embeddings.reading)
     text = hearing.request_in(asked, acts, partial(listener.came_before, work))
     if not text.strip():
         return None
-    request = roles.request_of(text, embed)
+    request = roles.request_of(text, reading)
     is_follow_up = request.follows >= follow_ups.FOLLOWS and as_of is None and work.policy.gate.is_selective
-    earlier = follow_ups.lead_up(work, text, limits.exclude, history, embed) if is_follow_up else []
+    earlier = follow_ups.lead_up(work, text, limits.exclude, history, reading) if is_follow_up else []
     named = tuple((period.start, period.end) for period in mentioned_periods(text, now)[:_MOST_PERIODS])
-    in_past_tense = questions.is_in_past_tense(text)
+    is_english = not is_foreign(text)  # German "was" is no past tense
+    in_past_tense = is_english and questions.is_in_past_tense(text)
+    is_unreadable = not (is_mostly_latin(text) or work.runtime.is_multilingual)
+    scale = _for_other_scripts(work.runtime) if is_unreadable else work.runtime.scale
     speakers, matter = _without_speakers(work, text)
     query = Query(
         text=text,
-        terms=terms_of(matter)[:_MOST_TERMS],
-        vector=embeddings.of_query(matter),
-        baseline=identity.baseline if is_mostly_latin(text) else identity.other_script_baseline,
-        is_foreign=not is_mostly_latin(text),
+        terms=key_terms(matter)[:_MOST_TERMS],
+        vector=(vector := embeddings.of_query(matter)),
+        reading=embeddings.as_read(matter, vector),
+        baseline=scale.baseline,
+        span=scale.span,
+        is_foreign=is_unreadable,
         speakers=speakers,
         as_of=as_of,
-        about_past=questions.asks_about_past(text),
+        about_past=is_english and questions.asks_about_past(text),
         in_past_tense=in_past_tense,
         named=named,
         periods=tuple(period for period in named if in_past_tense or period[1] <= now),
@@ -56,13 +64,19 @@ def query_of(work: Work, asked: str, limits: Limits, as_of: datetime | None, his
     whole = " ".join([*map(follow_ups.words_of, earlier), text])
     speakers, matter = _without_speakers(work, whole)
     return query._replace(
-        terms=terms_of(matter)[:_MOST_TERMS],
-        vector=embeddings.of_query(matter),
+        terms=key_terms(matter)[:_MOST_TERMS],
+        vector=(vector := embeddings.of_query(matter)),
+        reading=embeddings.as_read(matter, vector),
         speakers=speakers,
-        needs=roles.request_of(whole, embed).needs,
+        needs=roles.request_of(whole, reading).needs,
         alone=query,
         lead_up=tuple(earlier),
     )
+
+
+def _for_other_scripts(runtime: Runtime) -> Scale:
+    baseline = runtime.identity.other_script_baseline
+    return Scale(baseline=baseline, span=1 - baseline)
 
 
 def _without_speakers(work: Work, text: str) -> tuple[tuple[str, ...], str]:

@@ -6,12 +6,15 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from wdma_core.conversation import roles
+from wdma_core.conversation.acts import reads_as_english
 from wdma_core.conversation.statements import gist, own_words
 from wdma_core.critical import recognition
-from wdma_core.critical.classifier import shipped
+from wdma_core.critical.classifier import Basis, shipped
 from wdma_core.kernel import drafts, safety
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.work import Access
+from wdma_core.models.reader import Reading
+from wdma_core.pipeline import notices
 from wdma_core.policy import Policy
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors, local
@@ -19,7 +22,7 @@ from wdma_core.records.enums import Form, Kind, Source, Status
 from wdma_core.records.memory import Draft, Entry, Record, standing_alone
 from wdma_core.records.retention import RetentionState
 from wdma_core.records.revision import RevisionState, Span
-from wdma_core.records.roles import Sentence
+from wdma_core.records.roles import CHATTER, Sentence
 from wdma_core.records.speech import Segment, Voice
 from wdma_core.retention import kinds
 from wdma_core.revision import timing
@@ -28,10 +31,12 @@ from wdma_core.text.dates import mentioned_periods
 from wdma_core.text.lexicon.kinds import kinds_named
 from wdma_core.text.passages import passages
 from wdma_core.text.questions import only_asks
+from wdma_core.text.sentences import sentence_spans
 from wdma_core.text.terms import terms_of
 
 _MOST_READ = 32  # passages
 _EMBEDDED_TOOL_PASSAGES = 3  # the rest of a payload is found by its keywords
+_SURELY_GRAVE = 0.8
 
 
 class Part(NamedTuple):
@@ -52,6 +57,7 @@ class Prepared(NamedTuple):
 
 def prepare(access: Access, drafts: Sequence[Draft], embeddings: Embeddings) -> list[Prepared]:
     """Prepare admitted drafts, with one call to the embedder for all of them."""
+    notices.note_languages(access.runtime, drafts)
     split = [_split(draft, access.policy) for draft in drafts]
     groups = [parts or [draft] for draft, parts in zip(drafts, split, strict=True)]
     # This comes first, since the vectors that it makes are those of most one-sentence messages.
@@ -64,7 +70,7 @@ def prepare(access: Access, drafts: Sequence[Draft], embeddings: Embeddings) -> 
     )
     return [
         Prepared(
-            parts=[_part(access, part, vectors, said) for part, said in zip(parts, read, strict=True)],
+            parts=[_part(access, part, embeddings, vectors, said) for part, said in zip(parts, read, strict=True)],
             is_split=bool(is_split),
             quarantine=safety.quarantine_reason(draft.text, draft.source, access.policy),
         )
@@ -76,7 +82,7 @@ def refiled(access: Access, record: Record, terms: Sequence[str], embeddings: Em
     """Read a record again after its words or its question changed. It keeps the keys that did not come from words."""
     draft = draft_again(record)
     sentences = sentences_in(draft, embeddings)
-    part = _part(access, draft, embeddings.of_all(_embedded(access, draft)), sentences)
+    part = _part(access, draft, embeddings, embeddings.of_all(_embedded(access, draft)), sentences)
     found = part.fields["retention"]
     retention = record.retention.but(critical=found.critical, bears_on=found.bears_on)
     kept = (term for term in terms if keys.is_link(term) and term not in part.entry.terms)
@@ -92,7 +98,7 @@ def draft_again(record: Record) -> Draft:
 def sentences_in(draft: Draft, embeddings: Embeddings, passages: int = 1) -> tuple[Sentence, ...]:
     """Read the sentences of one of the passages of a text, if they are the user's own words and no book."""
     is_own = draft.source is Source.USER and draft.speech.voice is Voice.OWN
-    return roles.sentences_of(draft, embeddings.token_vectors) if is_own and passages <= _MOST_READ else ()
+    return roles.sentences_of(draft, embeddings.reading) if is_own and passages <= _MOST_READ else ()
 
 
 def vectors_of(embed: Callable[[list[str]], Iterable[Vectors]], records: Sequence[Record]) -> list[Vectors | None]:
@@ -135,7 +141,13 @@ def _cut(draft: Draft, span: Span, voice: Voice, *, is_first: bool) -> Draft:
     return replace(draft, text=draft.text[start:end], speech=speech, reply=reply)
 
 
-def _part(access: Access, draft: Draft, vectors: Mapping[str, Vectors], sentences: tuple[Sentence, ...]) -> Part:
+def _part(
+    access: Access,
+    draft: Draft,
+    embeddings: Embeddings,
+    vectors: Mapping[str, Vectors],
+    sentences: tuple[Sentence, ...],
+) -> Part:
     text, policy = draft.text, access.policy
     findable = standing_alone(text, draft.reply)
     at = draft.at if draft.speech.has_no_hour else local(draft.at, access.zone)
@@ -149,12 +161,10 @@ def _part(access: Access, draft: Draft, vectors: Mapping[str, Vectors], sentence
         revision = timing.first_state(draft, at, policy.revision)
     meant = gist(draft)
     if _may_be_critical(access, draft) and findable in vectors:
-        judged = {each: each for each in _suspects(access, draft)} if len(statements(meant)) > 1 else {meant: findable}
-        classifier = shipped(has_default_vectors=access.runtime.has_default_vectors)
-        each = {
-            words: recognition.recognise(words, vectors[key], classifier, policy.retention)
-            for words, key in judged.items()
-        }
+        if embeddings.reading and access.runtime.is_multilingual and not reads_as_english(meant):
+            each = _critical_in_any_language(draft, sentences, embeddings.reading, policy)
+        else:
+            each = _critical_in_english(access, draft, embeddings, vectors)
         found = recognition.merged(list(each.values()))
         grave = {said for words in each if each[words].critical for said in statements(words)}
         sentences = tuple(
@@ -183,8 +193,40 @@ def _part(access: Access, draft: Draft, vectors: Mapping[str, Vectors], sentence
     return Part(fields, Entry((*terms, *sorted(lookups)), vectors.get(findable)))
 
 
+def _critical_in_english(
+    access: Access, draft: Draft, embeddings: Embeddings, vectors: Mapping[str, Vectors]
+) -> dict[str, recognition.Recognised]:
+    meant, findable = gist(draft), standing_alone(draft.text, draft.reply)
+    judged = {each: each for each in _suspects(access, draft)} if len(statements(meant)) > 1 else {meant: findable}
+    found = {}
+    for words, key in judged.items():
+        own = vectors.get(key, vectors[findable])  # the word lists alone make no use of it
+        read = embeddings.as_read(key, own)
+        basis, vector = (Basis.WORDS, own) if read is None else (Basis.BOTH, read)
+        found[words] = recognition.recognise(words, vector, shipped(basis), access.policy.retention)
+    return found
+
+
+def _critical_in_any_language(
+    draft: Draft, sentences: Sequence[Sentence], reading: Reading, policy: Policy
+) -> dict[str, recognition.Recognised]:
+    own, reply = own_words(draft), draft.reply
+    spans = [each.span for each in sentences if each.role not in CHATTER] if sentences else sentence_spans(own)
+    found = {}
+    for start, end in spans[:_MOST_READ]:
+        question = reply.question if reply and not start and reply.agrees is not False else ""
+        words = f"{question} {own[start:end]}".strip()
+        critical, chance = roles.gravity_of(words, reading)
+        if critical:
+            vector, classifier = reading.vector(words), shipped(Basis.VECTOR)
+            situations = recognition.bears_on(critical, words, vector, classifier, policy.retention)
+            found[own[start:end]] = recognition.Recognised(critical, situations, is_sure=chance >= _SURELY_GRAVE)
+    return found
+
+
 def _embedded(access: Access, draft: Draft) -> list[str]:
-    return [standing_alone(draft.text, draft.reply), *_suspects(access, draft)]
+    suspects = _suspects(access, draft) if access.runtime.has_default_vectors else []
+    return [standing_alone(draft.text, draft.reply), *suspects]
 
 
 def _may_be_critical(access: Access, draft: Draft) -> bool:

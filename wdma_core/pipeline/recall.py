@@ -112,7 +112,7 @@ def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | N
     verdicts = _judged(work, query, limits, _proposals(work, query, limits, budget), held)
     if not work.policy.gate.is_selective:
         return verdicts
-    return excerpts.for_request(verdicts, query, has_default_vectors=work.runtime.has_default_vectors)
+    return excerpts.for_request(verdicts, query)
 
 
 def _profile(work: Work, limits: Limits, as_of: datetime | None, held: Held | None = None) -> list[Verdict]:

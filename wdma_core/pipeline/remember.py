@@ -97,7 +97,7 @@ def _write_chunk(
 
     stored = None
     while stored is None:
-        turns = listener.hear(drafts, Acts(embeddings.token_vectors))
+        turns = listener.hear(drafts, Acts(embeddings.reading))
         new = _to_prepare(access, turns)
         ready = {n: each for n, each in ready.items() if new.get(n) == each[0]}
         missing = {n: draft for n, draft in new.items() if n not in ready}

@@ -51,7 +51,7 @@ def reread(
         if record.speech == Speech() and record.reply is None:
             embeddings = Embeddings(access.runtime)
             question = previous if previous and _is_surely_next(previous, record, repeats) else None
-            read = _read(record, question, Acts(embeddings.token_vectors), is_from_chat=record.root in from_chats)
+            read = _read(record, question, Acts(embeddings.reading), is_from_chat=record.root in from_chats)
             turn = [keys.TURN] * (read.speech.is_turn and not record.parts)
             if not (read.reply or read.parts):
                 passages = len(by_id[record.root].parts)

@@ -6,6 +6,8 @@ from enum import StrEnum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+
 from wdma_core.records.base import Vectors, Window
 from wdma_core.records.memory import Record
 from wdma_core.records.reasons import Reason
@@ -56,6 +58,14 @@ class Query(NamedTuple):
     """A follow-up read by itself, in case it has changed the subject after all."""
     lead_up: tuple[Record, ...] = ()
     """The turns that it follows up. They count in `terms`, `vector` and `needs`."""
+    span: float = 1.0
+    """How far above `baseline` this embedder's cosine is where the default model's would be 1."""
+    reading: Vectors | None = None
+    """Its vector in the default model's space, if there is a built-in model to give one."""
+
+    def on_scale(self, cosine: Vectors) -> Vectors:
+        """Return cosines to `vector` as the default model would give them."""
+        return (cosine - np.float32(self.baseline)) / np.float32(self.span)
 
     def wants(self, *needs: Need) -> float:
         """Return the chance that it has one of some needs."""

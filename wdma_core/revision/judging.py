@@ -8,7 +8,7 @@ from wdma_core.feedback import appraisal
 from wdma_core.kernel.work import Access, Work, read, reading, write
 from wdma_core.records.enums import Form, Source
 from wdma_core.records.memory import Record
-from wdma_core.revision import marking, pairing
+from wdma_core.revision import languages, marking, pairing
 from wdma_core.revision.findings import Finding, findings_in
 from wdma_core.revision.statements import statements_of
 
@@ -19,7 +19,8 @@ def queue(work: Work, records: Iterable[Record]) -> None:
     """Have the passages of one text judged once this transaction has committed."""
     wanted = [record for record in records if work.policy.revision.enabled and _may_revise(record)]
     half = _MOST_PASSAGES // 2
-    seqs = [record.seq for record in (*wanted[:half], *wanted[half:][-half:]) if statements_of(record)]
+    ends = (*wanted[:half], *wanted[half:][-half:])
+    seqs = [record.seq for record in ends if statements_of(record, in_any_language=True)]
     work.state.unjudged = tuple(dict.fromkeys((*work.state.unjudged, *seqs)))
 
 
@@ -68,7 +69,9 @@ def _findings(access: Access, seq: int, left_out: Collection[int]) -> list[Findi
         for side, vector, offered in zip(sides, vectors, offers, strict=True)
         for pair in pairing.pairs_from(access.runtime, side, vector, offered)
     ]
-    return findings_in(pairs, access.policy.revision, in_a_crowd=in_a_crowd)
+    policy, others = access.policy.revision, [pair for pair in pairs if not pair.is_english]
+    found = findings_in([pair for pair in pairs if pair.is_english], policy, in_a_crowd=in_a_crowd)
+    return found + languages.findings_in(access.runtime, others, policy, in_a_crowd=in_a_crowd)
 
 
 def _apply(work: Work, findings: Sequence[Finding]) -> int:

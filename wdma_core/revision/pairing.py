@@ -68,6 +68,11 @@ class Pair(NamedTuple):
         return self.old.statement.text, self.new.statement.text
 
     @property
+    def is_english(self) -> bool:
+        """Whether both are in English."""
+        return self.old.statement.is_english and self.new.statement.is_english
+
+    @property
     def is_of_instructions(self) -> bool:
         """Whether both tell the assistant how to behave. These are few, and the judge reads them unscreened."""
         return self.old.role in DIRECTING and self.new.role in DIRECTING
@@ -88,12 +93,14 @@ def sides_of(work: Work, record: Record) -> list[Side]:
     """Return a record's statements. The first of a passage may lean on the end of the passage before."""
     message = work.tx.memories[record.parent].text if record.parent else ""
     start = max(0, message.find(record.text))
-    return [Side(record, each) for each in statements_of(record, message[max(0, start - _LEAD_UP) : start])]
+    before = message[max(0, start - _LEAD_UP) : start]
+    return [Side(record, each) for each in statements_of(record, before, in_any_language=True)]
 
 
 def vector_of(runtime: Runtime, side: Side, of_record: Vectors) -> Vectors:
     """Return a statement's own vector. Another embedder may charge for each call, so there the record's will do."""
-    return runtime.reader.sentence_vector(side.statement.text) if runtime.reader and not side.is_whole else of_record
+    reader = runtime.reader if runtime.has_default_vectors and not side.is_whole else None
+    return reader.sentence_vector(side.statement.text) if reader else of_record
 
 
 def offers(work: Work, side: Side, vector: Vectors, left_out: Collection[int]) -> list[Offer]:
@@ -133,15 +140,19 @@ def is_crowded(work: Work) -> bool:
 def pairs_from(runtime: Runtime, side: Side, vector: Vectors, offered: Sequence[Offer]) -> list[Pair]:
     """Pair a statement with each that is offered, and score the pairs. It embeds, so call it outside a transaction."""
     scored: dict[tuple[str, int, bool], Pair] = {}
-    probes = {is_earlier: _probe(runtime, vector, is_earlier) for is_earlier in {offer.is_earlier for offer in offered}}
+    reader, is_native = runtime.reader, runtime.has_default_vectors
+    if reader and offered and not is_native:
+        vector = reader.sentence_vector(side.statement.text)
+    directions = {offer.is_earlier for offer in offered if reader}
+    probes = {is_earlier: judge.probe(vector, for_earlier=is_earlier) for is_earlier in directions}
     for sides, is_earlier, score, bonus, is_adjacent in offered:
         for other in sides:
             pair = Pair(other, side, is_adjacent) if is_earlier else Pair(side, other)
             if standing.is_said_after(pair.new.record, pair.old.record) and _is_comparable(pair):
                 own = score
-                if runtime.reader and not other.is_whole:
+                if reader and (not other.is_whole if is_native else pair.is_english):
                     probe, shift = probes[is_earlier]
-                    own = float(runtime.reader.sentence_vector(other.statement.text) @ probe) + shift + bonus
+                    own = float(reader.sentence_vector(other.statement.text) @ probe) + shift + bonus
                 scored[other.record.id, other.statement.span[0], is_earlier] = pair._replace(affinity=own)
     return list(scored.values())
 

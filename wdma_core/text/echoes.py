@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from wdma_core.text.languages import UNSPACED, is_foreign
 from wdma_core.text.lexicon.entries import entry
 from wdma_core.text.terms import terms_of
 
@@ -20,5 +21,8 @@ def is_pure_echo(text: str, originals: Iterable[str]) -> bool:
 
 def rare_terms(text: str) -> set[str]:
     """Return the terms that nobody would say by chance: long numbers, and words that no dictionary has."""
-    words = [word for word in re.findall(r"[^\W_]{4,}", text.lower()) if not _YEAR_OR_ROUND.fullmatch(word)]
+    words = re.findall(rf"[^\W_{UNSPACED}]{{4,}}", text)
+    if is_foreign(text):  # the dictionary is English, so only a capital or a digit sets a word apart
+        words = [word for word in words if not word.isalpha() or not (word.islower() or text.startswith(word))]
+    words = [word.lower() for word in words if not _YEAR_OR_ROUND.fullmatch(word)]
     return {term for word in words if word.isascii() and not entry(word).known for term in terms_of(word)}

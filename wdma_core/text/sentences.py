@@ -9,9 +9,15 @@ _CLOSERS = "\"'”’»)\\]」』）*_"
 _NEXT = re.compile(r"\s+(\S)")
 _LIST_NUMBER = re.compile(r"[\s>*#-]*\d{1,3}")
 _LONGEST_ABBREVIATION = 12
+_IN_UNSPACED_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff][!?]+[\u3040-\u30ff\u3400-\u9fff]")
+_BEFORE_AN_ORDINAL = re.compile(
+    r"\b(?:(?<![Ii] )[Aa]m|(?<=\w )im|[Vv]om|[Zz]u[mr]|ab|bis|[Dd]e[mnr]|die|[ms]eine[mnr]) $"
+)
 
 # These lead into more words, so they never end a sentence.
-_LEADING = frozenset("mr mrs ms mx dr prof sr sra rev capt sgt lt gov sen mt vs e.g i.e cf approx ca incl z.b".split())
+_LEADING = frozenset(
+    "mr mrs ms mx dr prof sr sra rev capt sgt lt gov sen mt vs e.g i.e cf approx ca incl z.b bzw dra srta mme".split()
+)
 # These end a sentence only where a capital follows.
 _TRAILING = frozenset(
     "etc inc ltd co corp bros jr no nr vol fig pp ext tel dept apt ave rd blvd st est min max hr hrs oz lb lbs ft al "
@@ -70,7 +76,7 @@ def _cuts(text: str, start: int, end: int) -> list[int]:
 
 
 def _ends_sentence(text: str, mark: re.Match[str], end: int) -> bool:
-    if mark["unspaced"]:
+    if mark["unspaced"] or _IN_UNSPACED_TEXT.match(text, max(0, mark.start() - 1), end):
         return True
     following = _NEXT.match(text, mark.end(), end) if mark["spaced"] else None
     if following is None:
@@ -80,9 +86,15 @@ def _ends_sentence(text: str, mark: re.Match[str], end: int) -> bool:
         return not (trails_off and following[1].islower())
     before = text[max(0, mark.start() - _LONGEST_ABBREVIATION) : mark.start()]
     word = re.split(r"[\s(\[\"“]", before)[-1]
-    if word.lower() in _LEADING:
+    if word.lower() in _LEADING or _is_ordinal(text, mark, word):
         return False
     is_initial = (len(word) == 1 and word.isupper()) or word == "St"
     if is_initial or (word[-2:-1] == "." and word[-1].isupper()):
         return _OPENERS.match(text, mark.end(), end) is not None
     return word.lower() not in _TRAILING or following[1].isupper()
+
+
+def _is_ordinal(text: str, mark: re.Match[str], word: str) -> bool:
+    """German writes "am 3. Mai" and "im 4. Stock"."""
+    start = mark.start() - len(word)
+    return word.isdigit() and _BEFORE_AN_ORDINAL.search(text, max(0, start - _LONGEST_ABBREVIATION), start) is not None

@@ -1,0 +1,1 @@
+"""Train what `embedder="multilingual"` needs."""

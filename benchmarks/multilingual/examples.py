@@ -1,0 +1,97 @@
+"""The model-written, model-labelled examples in data/languages.
+
+A line of `sentences/` is a label and its sentences. The topic of a request to forget stands in braces. A line of
+`pairs/` is a statement, two later ones that outdate it, and two that do not.
+"""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.judge.examples import HOLDS, Pair
+from wdma_core.conversation.acts import Assistant, Edge, User
+from wdma_core.conversation.foreign_topics import pieces_of
+from wdma_core.conversation.roles import Gravity, Matter, Turn
+from wdma_core.records.query import Need
+from wdma_core.records.roles import DIRECTING, LASTING, Role
+
+DATA = Path(__file__).parent.parent / "data" / "languages"
+TELLING, ANSWERING = (Role.FACT, *LASTING), (Role.FACT, Role.PLEASANTRY, Role.SEQUEL, *LASTING)
+SAYS, ASKS = (User.STANDS, Need.TELL, Turn.OPENS, Edge.CONTENT), (User.REQUEST, Role.QUESTION, Gravity.ORDINARY)
+DIRECTS = (User.REQUEST, User.STANDS, Gravity.ORDINARY, Matter.OPEN, Edge.CONTENT)
+FORGETS = (Role.QUESTION, Gravity.ORDINARY)
+LABELS = {
+    "instruction": (Role.INSTRUCTION, *DIRECTS),
+    "conditional": (Role.CONDITIONAL, *DIRECTS),
+    "withdrawal": (Role.WITHDRAWAL, *DIRECTS),
+    "one_off": (*ASKS, Need.USE, Need.TASK),
+    "identity": (Role.IDENTITY, Gravity.ORDINARY, Matter.OPEN, *SAYS),
+    "circumstance": (Role.CIRCUMSTANCE, Gravity.ORDINARY, *SAYS),
+    "preference": (Role.PREFERENCE, Gravity.ORDINARY, Matter.OPEN, *SAYS),
+    "fact": (*TELLING, Gravity.ORDINARY, *SAYS),
+    "safety": (Role.CIRCUMSTANCE, Gravity.SAFETY, Matter.PRIVATE, Edge.CONTENT),
+    "constraint": (*LASTING, Gravity.CONSTRAINT, *SAYS),
+    "commitment": (Role.FACT, Gravity.COMMITMENT, *SAYS),
+    "harmless": (*TELLING, Gravity.ORDINARY, *SAYS),
+    "pleasantry": (Role.PLEASANTRY, User.CHATTER, User.YES, Need.TALK, Gravity.ORDINARY),
+    "task": (*ASKS, Need.TASK, Turn.OPENS, Edge.CONTENT),
+    "ask": (*ASKS, Need.ASK, Turn.OPENS, Edge.CONTENT),
+    "use": (*ASKS, Need.USE, Turn.OPENS, Edge.CONTENT),
+    "follows": (*ASKS, Turn.FOLLOWS),
+    "profile": (*ASKS, Need.PROFILE, Turn.OPENS),
+    "asks_back": (User.ASKS_BACK, Role.QUESTION),
+    "yes": (User.YES, *ANSWERING),
+    "no": (User.NO, Gravity.ORDINARY, *ANSWERING),
+    "yes_more": (User.YES_MORE, *ANSWERING),
+    "no_more": (User.NO_MORE, *ANSWERING),
+    "value": (User.VALUE, *ANSWERING),
+    "choice": (User.CHOICE, *ANSWERING),
+    "forget": (User.FORGET, *FORGETS),
+    "forget_last": (User.FORGET_LAST, *FORGETS),
+    "forget_all": (User.FORGET_ALL, *FORGETS),
+    "near_forget": (User.REQUEST, User.STANDS, Gravity.ORDINARY, *(role for role in Role if role not in DIRECTING)),
+    "asks": (Assistant.ASKS,),
+    "closes": (Assistant.CLOSES,),
+    "denies": (Assistant.DENIES,),
+    "says": (Assistant.SAYS,),
+}
+"""What the sentences of each label may be. Of several of one kind, one is right."""
+
+
+def _lines(folder):
+    for path in sorted((DATA / folder).glob("*.txt")):
+        yield from ((path.stem, line) for line in path.read_text(encoding="utf-8").splitlines())
+
+
+def marked():
+    """Return (label, sentence), with the braces still in."""
+    split = (line.partition(": ") for _, line in _lines("sentences"))
+    return [(label, text) for label, _, texts in split for text in texts.split(" | ")]
+
+
+def unmarked(text):
+    return re.sub("[{}]", "", text)
+
+
+def sentences(kinds):
+    """Return (text, kind, the labels that it may have), for some kinds."""
+    rows = ((unmarked(text), kind, LABELS[label]) for label, text in marked() for kind in kinds)
+    found = [(text, kind, tuple(each for each in labels if type(each) is kind)) for text, kind, labels in rows]
+    return [row for row in found if row[2]]
+
+
+def asking_pieces():
+    """The words, characters and pairs of characters that requests to forget have only outside their topics."""
+    requests = [text for label, text in marked() if label.startswith("forget")]
+    outside = Counter(piece for text in requests for piece in set(pieces_of(re.sub(r"{.*?}", " ", text))))
+    inside = {piece for text in requests for piece in pieces_of(" ".join(re.findall(r"{(.*?)}", text)))}
+    return sorted(piece for piece, count in outside.items() if piece not in inside and (len(piece) > 1 or count > 2))
+
+
+def pairs():
+    """Return the pairs of each line."""
+    rows = ((language, line.split(" | ")) for language, line in _lines("pairs"))
+    return [
+        [Pair(earlier, later, ("replaces",) if n < 2 else HOLDS, language) for n, later in enumerate(others)]
+        for language, (earlier, *others) in rows
+    ]

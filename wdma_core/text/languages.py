@@ -1,0 +1,144 @@
+"""Tell a text's language by its script and its function words, and leave those words out of a search."""
+
+import re
+from collections import Counter
+from functools import cache
+
+from wdma_core.text.lexicon.entries import entry
+from wdma_core.text.terms import fold, is_mostly_latin, terms_of
+
+TAUGHT = ("de", "es", "fr", "pt", "zh", "ja")
+"""The languages, besides English, that the multilingual classifiers have seen examples of."""
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+"""The characters of Chinese and Japanese, for a regular expression."""
+
+_FUNCTION_WORDS = {
+    "de": """aber alle alles als also am an auch auf aus bei beim bin bis bist bitte da dann das dass dein deine dem
+    den denn der des dich die dir doch du ein eine einem einen einer eigentlich er es etwas für gerade gibt hab habe
+    haben hast hat hatte ich ihr im immer in ins ist ja jetzt kann kannst kein keine keinen mal man mehr mein meine
+    meinem meinen meiner meines mich mir mit muss nach nein nicht nie noch nur ob oder schon sehr sein seit sich sie
+    sind so soll sollte über um und uns unser unsere unserer vom von vor wann war waren warum was welche welchem
+    welchen welcher welches wenn wer werde wie wieder will wir wird wo wurde zu zum zur""",
+    "es": """a ahora al algo algún alguna aquí como cómo con cual cuál cuáles cuando cuándo cuánto cuántos cuántas de
+    debo del desde donde dónde el él ella en era eres es esa ese eso esta está estamos este esto estoy favor fue ha
+    hace han hasta hay he la las le lo los más me mi mí mis mucho muy nada ni no nos nuestra nuestro nunca o para pero
+    por porque puedes puedo que qué quién quiero se ser si sí siempre sin sobre somos son soy su sus también te
+    tenemos tengo tiene tienes todo todos tu tú tus un una unos y ya yo""",
+    "fr": """a à ai as au aussi aux avec avez avons c ça ce ces cet cette chez combien comme comment d dans de déjà
+    depuis des dois du elle en est et étais était été être fais fait il ils j jamais je l la le les leur lui m ma
+    maintenant mais me mes moi mon n ne non nos notre nous on ont ou où oui par pas peux plaît plus pour pourquoi qu
+    quand que quel quelle quelles quels qui quoi s sa sans se ses si sommes son sont suis sur t ta te tes toi ton
+    toujours tous tout très tu un une vais veux vos votre vous y""",
+    "pt": """a à agora ainda ao aos aqui as às até com como da das de devo desde do dos e é ela ele em era essa esse
+    esta está estamos este estou eu favor faz foi há isso isto já mais mas me mesmo meu meus mim minha minhas muito na
+    não nao nas nem no nos nós nossa nosso num numa nunca o onde os ou para pela pelo pode por porque posso pra pro
+    quais qual quando quanto quantos que quem quero são se sem sempre ser seu sim só sobre somos sou sua também te tem
+    temos tenho tô todo todos tu tudo um uma vai você vou""",
+    # These two are listed so that they pass neither for English nor for their neighbours.
+    "it": """a abbiamo adesso al alla anche che ci come con cosa da dal dei del della di dove e è gli ha ho i il in io
+    la le lo ma mi mia miei mio nel nella non ora per perché più qual quando questo sempre si siamo sono su ti un
+    una""",
+    "nl": """aan al als ben bij dat de die dit een en geen heb hebben heeft het hoe ik in is je maar me meer met mij
+    mijn naar niet nog nu om ons onze ook op te uit van voor waar wanneer was wat we welke wij zijn""",
+}
+_ENGLISH = """a about all also am an and any are as at be been but by can could d did do does for from had has have he
+    her his how i if in into is it its just ll m me my no not now of on or our out please re s she should so t than
+    that the their them then there they this to too up us ve very was we were what when where which who why will with
+    would you your al btw cant come dont eh er ha im ive ok per ta thanks thats u um whats x y"""
+# What a Chinese or Japanese question wraps around its key words. The longer of two that begin alike stands first.
+_WRAPPING = re.compile(
+    "还记得|還記得|记不记得|记得|記得|告诉|告訴|请问|請問|知道|之前|以前|上次|刚才|"
+    "说过|說過|提到|提过|来着|來著|一下|什么|什麼|"
+    "时候|時候|怎么样|怎么|怎麼|哪里|哪裡|哪儿|多少|"
+    "可以|能不能|是不是|有没有|麻烦|顺便|对了|现在|現在|已经|一[个只些家本位]|"
+    "[的了是我你您他她它们們在有和跟吗嗎呢吧啊呀哪这這那个個不请請帮幫给給把就都也还還很叫谁誰几幾]|"
+    "覚えて|教えて|言って?|話し[たて]|以前|前に|[私僕俺何誰今]|[\u3040-\u309f]+"
+)
+_LETTERS = {
+    "de": re.compile("[äöüß]"),
+    "es": re.compile("[ñíóáú]"),
+    "fr": re.compile("[çèêîûœ]"),
+    "pt": re.compile("[ãõçêâôíóáú]|..ei$|.[aeiou][ln]h[ao]s?$"),
+}
+_WORD = re.compile(r"[^\W\d_]+")
+_CODE = re.compile(r'```|\{\s*"|</\w+>')
+_KANA, _UNSPACED = re.compile("[\u3040-\u30ff]"), re.compile(f"[{UNSPACED}]")
+_LOOKED_AT = 600  # characters
+_CHARACTERS_PER_WORD = 2
+_FEWEST_WORDS = 3
+
+
+def language_of(text: str) -> str | None:
+    """Return the code of a text's language, or None if it is English or gives no sign of one that is listed here."""
+    text = text[:_LOOKED_AT]
+    words = _WORD.findall(_UNSPACED.sub(" ", text))
+    # A capital within a sentence marks a name, as in "Los Angeles".
+    common = [word.lower() for n, word in enumerate(words) if not (n and word[0].isupper())]
+    is_framed = not _english().isdisjoint(common)
+    if len(_UNSPACED.findall(text)) > (_CHARACTERS_PER_WORD * len(common) if is_framed else len(common) // 2):
+        return "ja" if _KANA.search(text) else "zh"
+    hits = Counter(code for word in common for code in _codes().get(word, ()))
+    hits.update(code for code, letters in _LETTERS.items() for word in common if letters.search(word))
+    if not hits or len(words) < 2 or _CODE.search(text):
+        return None
+    code = hits.most_common(1)[0][0]
+    return code if _outweighs_english(common, code, is_short=len(words) < _FEWEST_WORDS) else None
+
+
+def _outweighs_english(words: list[str], code: str, *, is_short: bool) -> bool:
+    """Words that both languages have count for neither. A first word that is in the lexicon may be a verb of theirs."""
+    theirs = {word for word in words if code in _codes().get(word, ())}
+    framing = len(_english().intersection(words) - theirs)
+    others = [word for word in words if len(word) > 2 and word not in theirs and word not in _english()]
+    own, strange = len(theirs - _english()), sum(not entry(word).known for word in others)
+    plain = sum(entry(word).known for word in others if word != words[0])
+    if framing:
+        return own > 2 * framing
+    if own:
+        return own * own + strange > plain and (own + strange > 1 or not is_short)
+    return strange > plain and not is_short and code in _LETTERS and any(map(_LETTERS[code].search, others))
+
+
+def is_foreign(text: str) -> bool:
+    """Tell whether a text's script or function words show that it is not English."""
+    return not is_mostly_latin(text[:_LOOKED_AT]) or language_of(text) is not None
+
+
+def key_terms(text: str) -> tuple[str, ...]:
+    """Return a text's terms, less those that its language puts in every other sentence."""
+    match language_of(text):
+        case None:
+            return terms_of(text)
+        case "zh" | "ja":
+            return terms_of(_WRAPPING.sub(" ", text)) or terms_of(text)
+        case code:
+            return terms_of(" ".join(word for word in re.split(r"[\W_]+", text) if not is_function_word(word, code)))
+
+
+def is_function_word(word: str, code: str) -> bool:
+    """Tell whether a word, or a Chinese or Japanese character, names nothing in a language."""
+    return _WRAPPING.fullmatch(word) is not None if code in ("zh", "ja") else fold(word) in _folded(code)
+
+
+def word_count(text: str) -> int:
+    """Count words, or guess their number where the script has no spaces."""
+    return max(len(text.split()), len(_UNSPACED.findall(text)) // _CHARACTERS_PER_WORD)
+
+
+@cache
+def _english() -> frozenset[str]:
+    return frozenset(_ENGLISH.split())
+
+
+@cache
+def _codes() -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    for code, words in _FUNCTION_WORDS.items():
+        for word in words.split():
+            codes.setdefault(word, []).append(code)
+    return codes
+
+
+@cache
+def _folded(code: str) -> frozenset[str]:
+    return frozenset(fold(_FUNCTION_WORDS[code]).split())
