@@ -11,9 +11,12 @@ from pathlib import Path
 from wdma_core import MemoryStore
 
 
-def score(name, report=lambda line: None):
+def rows(name):
     lines = (Path(__file__).parent / "data" / "critical" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    rows = [line.split("|") for line in lines if "|" in line and not line.startswith("#")]
+    return [line.split("|") for line in lines if "|" in line and not line.startswith("#")]
+
+
+def score(name, report=lambda line: None):
     results = defaultdict(list)
 
     def note(measure, value, wanted, text):
@@ -23,7 +26,7 @@ def score(name, report=lambda line: None):
 
     with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder) as store:
         everything = store.memory(user="everything")
-        for number, (domain, statement, request) in enumerate(row for row in rows if row[1]):
+        for number, (domain, statement, request) in enumerate(row for row in rows(name) if row[1]):
             memory = store.memory(user=str(number))
             id = memory.remember(statement).id
             is_critical = id is not None and memory.heat(id).critical is not None
@@ -34,7 +37,7 @@ def score(name, report=lambda line: None):
             everything.remember(statement, key=str(number))
             if request:
                 note("reaches its request", bool(memory.recall(request).items), True, f"{statement} | {request}")
-        for request in (row[2] for row in rows if row[0] == "unrelated"):
+        for request in (row[2] for row in rows(name) if row[0] == "unrelated"):
             pushed = [item for item in everything.recall(request).items if any("missed" in why for why in item.reasons)]
             note("unrelated request gets one", bool(pushed), False, request)
     return {measure: (sum(values), len(values)) for measure, values in results.items()}

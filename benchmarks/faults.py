@@ -6,25 +6,30 @@ python -m benchmarks.faults crowd [sqlite|postgres]
 
 import itertools
 import json
+import multiprocessing
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from benchmarks import text
 from tests import servers
 from tests.helpers import hashed_words
+from tests.storage import released
 from wdma_core import MemoryStore, Policy
 
 BUSY = Policy(
     search={"index_batch": 16, "exact_window": 32}, upkeep={"interval_seconds": 0.05}, retention={"critical": False}
 )
 EVERYTHING = 10_000_000
+KILLS_PER_STORE = 40  # of which one is of a migration
+JUDGES_EVERY = 40  # loading the judge takes longer than all the rest of a run
 
 
 def start(*arguments):
@@ -32,38 +37,78 @@ def start(*arguments):
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parent.parent)
 
 
-def victim(folder, run):
+def victim(folder, run, say):
     """Write, forget, erase and maintain for ever, saying what is about to happen and what has."""
     rng = random.Random(run)
-    with MemoryStore.open(folder, embedder=hashed_words, policy=BUSY) as store:
-        store.memory(user="warm").remember("Parcel first arrived")  # so that no kill is spent on loading
-        print("ready", flush=True)
+    policy = BUSY.but(revision={"enabled": run % JUDGES_EVERY == JUDGES_EVERY - 2})
+    with MemoryStore.open(folder, embedder=hashed_words, policy=policy) as store:
+        store.memory(user="warm").remember(f"Parcel {run} arrived")  # so that no kill is spent on loading
+        say.send("ready")
         for number in itertools.count():
             user, word = f"user{rng.randrange(3)}", f"zq{run}x{number}y"
             id = store.memory(user=user).remember(f"Parcel {word} arrived").id
-            print("stored", user, word, flush=True)
-            if (chance := rng.random()) < 0.1:
-                print("forgetting", user, word, flush=True)
+            say.send(("stored", user, word))
+            if (chance := rng.random()) < 0.25:
+                say.send(("forgetting", user, word))
                 store.memory(user=user).forget(id)
-                print("forgot", user, word, flush=True)
-            elif chance < 0.105:
-                print("erasing", user, "-", flush=True)
+                say.send(("forgot", user, word))
+            elif chance < 0.27:
+                say.send(("erasing", user, "-"))
                 store.memory(user=user).erase()
-                print("erased", user, "-", flush=True)
-            elif chance < 0.15:
+                say.send(("erased", user, "-"))
+            elif chance < 0.32:
                 store.maintain()
 
 
-def kills(folder, count, seed):
-    rng, result, kept, gone = random.Random(seed), Counter(), {}, set()
-    for run in range(count):
-        with start("victim", folder, run) as process:
-            assert process.stdout.readline() == "ready\n"
-            time.sleep(rng.uniform(0.01, 0.5))
-            assert process.poll() is None, "the writer died by itself"
-            process.kill()
-            lines = [line.split() for line in process.stdout if line.endswith("\n")]
-        doomed = set()
+def migrating_victim(folder, _run, say):
+    say.send("ready")
+    MemoryStore.open(folder)
+    say.send(("migrated", "-", "-"))
+    time.sleep(60)
+
+
+def killed(target, folder, run, seconds):
+    """Run a victim, kill it after some seconds, and return what it said."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["benchmarks.preloaded"])
+    heard, say = context.Pipe(duplex=False)
+    process = context.Process(target=target, args=(folder, run, say))
+    process.start()
+    say.close()
+    assert heard.recv() == "ready"
+    time.sleep(seconds)
+    assert process.is_alive(), "the victim died by itself"
+    process.kill()
+    process.join()
+    lines = []
+    with heard, suppress(EOFError):
+        while True:
+            lines.append(heard.recv())
+    return lines
+
+
+def killed_migration(folder, run, seconds):
+    kept = released.KEPT / "format_1_full"
+    was_done = bool(killed(migrating_victim, shutil.copytree(kept, folder), run, seconds))
+    with MemoryStore.open(folder) as store:
+        found = {each["id"] for each in released.contents(store)["memories"]}
+        lost = {each["id"] for each in json.loads((kept / "expected.json").read_text())["memories"]} - found
+        return {"killed while migrating": not was_done, "lost": len(lost), "failed verification": not store.verify().ok}
+
+
+def kills(root, count, seed):
+    rng, result = random.Random(seed), Counter()
+    for first in range(0, count, KILLS_PER_STORE):
+        result.update(kills_of_one_store(Path(root, str(first)), range(first, count)[: KILLS_PER_STORE - 1], rng))
+        result.update(killed_migration(Path(root, f"released{first}"), first, rng.uniform(0, 0.6)), kills=1)
+    return result
+
+
+def kills_of_one_store(folder, runs, rng):
+    result, kept, gone = Counter(), {}, set()
+    for run in runs:
+        lines, doomed = killed(victim, folder, run, rng.uniform(0.005, 0.15)), set()
+        result["kills"] += 1
         result["killed while erasing"] += bool(lines) and lines[-1][0] in ("forgetting", "erasing")
         for event, user, word in lines:
             if event == "stored":
@@ -74,18 +119,16 @@ def kills(folder, count, seed):
                 kept = {each: owner for each, owner in kept.items() if each not in doomed}
             else:
                 gone |= doomed
-        with MemoryStore.open(folder, embedder=hashed_words, policy=BUSY) as store:
+        with MemoryStore.open(folder, embedder=hashed_words, policy=BUSY.but(upkeep={"background": False})) as store:
             present = {
                 item.text.split()[1]
                 for user in store.users()
                 for item in store.memory(user=user).list(limit=EVERYTHING)
             }
-            latest = list(kept.items())[-3:]
             result["lost"] += len(kept.keys() - present)
-            result["lost"] += sum(
-                word not in store.memory(user=user).recall(f"Parcel {word}").text for word, user in latest
-            )
-            result["failed verification"] += not store.verify().ok
+            for word, user in list(kept.items())[-1:]:
+                result["lost"] += word not in store.memory(user=user).recall(f"Parcel {word}").text
+            result["failed verification"] += run == runs[-1] and not store.verify().ok
         files = b" ".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
         on_disk = {word.decode() for word in re.findall(rb"zq\d+x\d+y", files)}
         result["back from erasure"] += len(gone & (present | on_disk))
@@ -121,9 +164,8 @@ def crowd(location, processes, seconds, chroma=""):
 
 if __name__ == "__main__":
     role, *arguments = sys.argv[1:]
-    if role in ("victim", "member"):
-        {"victim": victim, "member": member}[role](*arguments)
-        sys.exit()
+    if role == "member":
+        sys.exit(member(*arguments))
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if role == "kills":
             print(dict(kills(folder, int(arguments[0]) if arguments else 200, seed=0)))

@@ -121,6 +121,13 @@ def chroma_url(tmp_path_factory):
         yield server.url
 
 
+@pytest.fixture
+def pgbouncer(postgres):
+    _needs(servers.pgbouncer(), "PgBouncer")
+    with postgres.pooled(postgres.new_database()) as url:
+        yield url
+
+
 @pytest.fixture(scope="session")
 def chromium():
     _needs(servers.chromium(), "Chromium")

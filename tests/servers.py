@@ -3,11 +3,13 @@
 import itertools
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 PASSWORD = "hunter2-s3cret"
@@ -33,6 +35,10 @@ def postgres_programs():
     return found and Path(found).parent
 
 
+def pgbouncer():
+    return shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+
+
 def chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
@@ -40,9 +46,12 @@ def chromium():
 class Postgres:
     def __init__(self, *, syncs=True):
         self._fsync = "on" if syncs else "off"
+        # Each test has a database of some hundred files, and a disk is slow to make and remove them.
+        has_room = Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 4e9
+        self._root = "/dev/shm" if has_room and not syncs else None
 
     def __enter__(self):
-        self._folder, self._port, self._names = Path(tempfile.mkdtemp()), free_port(), itertools.count()
+        self._folder, self._port, self._names = Path(tempfile.mkdtemp(dir=self._root)), free_port(), itertools.count()
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         (self._folder / "password").write_text(PASSWORD)
         if self._user:
@@ -75,13 +84,47 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "-D", "data", "-m", "fast", "-w", "stop")
 
-    def new_database(self):
+    def new_database(self, options="", setting=None):
         import psycopg
 
         base, name = f"postgresql://wdma:{PASSWORD}@127.0.0.1:{self._port}", f"store{next(self._names)}"
         with psycopg.connect(f"{base}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
+            if setting:
+                connection.execute(f"ALTER DATABASE {name} SET {setting}")
         return f"{base}/{name}"
+
+    @contextmanager
+    def frozen(self):
+        """Pause every process of the server, which then neither answers nor refuses."""
+        master = (self._folder / "data" / "postmaster.pid").read_text().split()[0]
+        os.kill(int(master), signal.SIGSTOP)
+        processes = Path(f"/proc/{master}/task/{master}/children").read_text().split()
+        try:
+            for process in processes:
+                os.kill(int(process), signal.SIGSTOP)
+            yield
+        finally:
+            for process in (*processes, master):
+                os.kill(int(process), signal.SIGCONT)
+
+    @contextmanager
+    def pooled(self, url):
+        """Yield the URL of a database behind a PgBouncer that pools by transaction, and prepares no statements."""
+        port = free_port()
+        (self._folder / "users").write_text(f'"wdma" "{PASSWORD}"')
+        (self._folder / "pool.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
+        )
+        command = [pgbouncer(), "-q", "pool.ini"]
+        with subprocess.Popen(command, cwd=self._folder, user=self._user) as process:
+            try:
+                wait_for(port, process)
+                yield url.replace(f":{self._port}/", f":{port}/")
+            finally:
+                process.kill()
 
     def _run(self, program, *arguments):
         command = [postgres_programs() / program, *arguments]

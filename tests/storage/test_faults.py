@@ -31,7 +31,7 @@ SMALL_WINDOW = {"search": {"exact_window": 16, "index_batch": 16, "keyword_weigh
 
 
 def test_no_acknowledged_write_is_lost_to_a_kill(tmp_path):
-    result = faults.kills(tmp_path, count=6, seed=1)
+    result = faults.kills(tmp_path, count=12, seed=1)
     assert result["acknowledged"] > 0
     assert (result["lost"], result["back from erasure"], result["failed verification"]) == (0, 0, 0)
 

@@ -19,7 +19,7 @@ from wdma_core.kernel.drafts import fingerprint, form_of, given_keys
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.work import Access, Work, new_id, reading, write
-from wdma_core.pipeline.prepare import Prepared, prepare
+from wdma_core.pipeline.prepare import Part, Prepared, prepare
 from wdma_core.process import deferring
 from wdma_core.records import keys
 from wdma_core.records.enums import Feedback, Form, Source, Status
@@ -166,21 +166,20 @@ def _insert(
     root = _record(work, draft, prepared, sources)
     links = _links(work, draft)
     entries = [part.entry._replace(terms=part.entry.terms + links) for part in prepared.parts]
+    request, ids = root.id if draft.wish else draft.after, [new_id() for _ in prepared.parts]
+    shared = root.but(parent=root.id, wrapping=("", ""), wish=None)
     if prepared.is_split:
-        shared = root.but(parent=root.id, wrapping=("", ""), wish=None)
-        records = [shared.but(id=new_id(), **part.fields) for part in prepared.parts]
-        root = root.but(parts=tuple(record.id for record in records), revision=RevisionState())
+        root = root.but(parts=tuple(ids), revision=RevisionState())
         memories.insert(root, Entry(), identity)
-    else:
-        records = [root]
-    new = [
-        (_with_request(record, root.id if draft.wish else draft.after), entry, None if record.parent else identity)
-        for record, entry in zip(records, entries, strict=True)
-    ]
-    for record, entry, known_by in new[:_MOST_APPRAISED]:
-        _take_in(work, memories.insert(record, entry, known_by), entry, draft)
-    first = memories[records[0].id]
-    memories.insert_many([(_appraised_like(record, first), entry, None) for record, entry, _ in new[_MOST_APPRAISED:]])
+    records = []
+    for id, part, entry in zip(ids[:_MOST_APPRAISED], prepared.parts, entries, strict=False):
+        record = _with_request(shared.but(id=id, **part.fields) if prepared.is_split else root, request)
+        records.append(memories.insert(record, entry, None if record.parent else identity))
+        _take_in(work, records[-1], entry, draft)
+    first, late = memories[records[0].id], list(zip(ids, prepared.parts, entries, strict=True))[_MOST_APPRAISED:]
+    records += memories.insert_many(
+        [(_with_request(shared.but(id=id, **_like(first, part)), request), entry, None) for id, part, entry in late]
+    )
     work.state.wishes += (root.id,) * bool(draft.wish)
     if draft.replaces:
         marking.replace(work, draft.replaces, records[0].id)
@@ -212,12 +211,14 @@ def _take_in(work: Work, record: Record, entry: Entry, draft: Draft) -> None:
     )
 
 
-def _appraised_like(record: Record, first: Record) -> Record:
-    """Let a late passage of a book fare as its first did. Weighing each would keep other writers waiting."""
-    retention = record.retention.but(regime=first.retention.regime)
-    return record.but(
-        learning=first.learning, retention=retention, revision=record.revision.but(marks=first.revision.marks)
-    )
+def _like(first: Record, part: Part) -> dict[str, Any]:
+    """Return the fields of a book's late passage, which fares as the first did. To weigh each would take too long."""
+    fields = part.fields | {"learning": first.learning}
+    if first.retention.regime is not fields["retention"].regime:
+        fields["retention"] = fields["retention"].but(regime=first.retention.regime)
+    if first.revision.marks:
+        fields["revision"] = fields["revision"].but(marks=first.revision.marks)
+    return fields
 
 
 def _repeat(work: Work, known: Record, draft: Draft) -> Reason:

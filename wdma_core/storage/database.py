@@ -1,9 +1,10 @@
 """Transactions on either database, each of which ends however its thread is interrupted."""
 
+import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from wdma_core.policy.governance import TimeoutPolicy
 from wdma_core.process.turns import Turns
 from wdma_core.storage import forks, sqlite
 from wdma_core.storage.location import Location
+
+logger = logging.getLogger(__name__)
 
 _SCHEMA_LOCK = 0x77646D61
 _PAUSE_SECONDS = 0.02
@@ -37,6 +40,7 @@ class _Held(threading.local):
     """What this thread's transaction holds. Transactions never nest."""
 
     connection: sa.Connection | None = None
+    driver: Any = None
     turn: "threading.RLock | None" = None
 
 
@@ -113,9 +117,12 @@ class Database:
         """End this thread's transaction. Ctrl-C can skip any one clean-up, so this may be called again and again."""
         held = self._held
         try:
+            # The driver comes first, since an interrupt can leave SQLAlchemy unsure what it has done.
+            if held.driver is not None:
+                _or_lost(held.driver.rollback)
+            held.driver = None
             if held.connection is not None:
-                with suppress(sa.exc.SQLAlchemyError):  # a connection that cannot roll back is thrown away
-                    held.connection.close()
+                _or_lost(held.connection.close)
             held.connection = None
         finally:
             if held.turn is not None:
@@ -148,6 +155,7 @@ class Database:
                 if queue is not None:
                     self._wait_in(queue)
                 connection = held.connection = self._engine.connect()
+                held.driver = connection.connection.driver_connection
                 yield connection
             except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
                 cause = str(getattr(error, "orig", error)).partition("\n")[0]
@@ -164,3 +172,10 @@ class Database:
             raise StorageError(
                 f"The store at {self.location} was locked for {self._lock_seconds:g} seconds. Try again."
             )
+
+
+def _or_lost(end: Callable[[], object]) -> None:
+    try:
+        end()
+    except Exception as error:  # noqa: BLE001 - each driver has its own errors
+        logger.debug("A connection was lost (%s), and its transaction with it.", type(error).__name__)

@@ -28,35 +28,36 @@ class _Barrier:
         self._reset()
 
     def _reset(self) -> None:
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()  # used directly, since Ctrl-C can come between a condition and its lock
+        self._changed = threading.Condition(self._lock)
         self._busy: dict[int, int] = {}
         self._forks = 0
 
     @contextmanager
     def held_off(self) -> Iterator[None]:
         thread = threading.get_ident()
-        with self._changed:
+        with self._lock:
             while self._forks and thread not in self._busy:
                 self._changed.wait()
             self._busy[thread] = self._busy.get(thread, 0) + 1
         try:
             yield
         finally:
-            with self._changed:
+            with self._lock:
                 self._busy[thread] -= 1
                 if not self._busy[thread]:
                     del self._busy[thread]
                     self._changed.notify_all()
 
     def before(self) -> None:
-        with self._changed:
+        with self._lock:
             self._forks += 1
             self._changed.wait_for(lambda: not self._busy.keys() - {threading.get_ident()})
         for member in list(self.members):
             member.before_fork()
 
     def in_parent(self) -> None:
-        with self._changed:
+        with self._lock:
             self._forks -= 1
             self._changed.notify_all()
 

@@ -1,47 +1,50 @@
 """Which positions of a view hold each term."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
-_NONE: "array[int]" = array("i")
-_MOST_RECENT = 2048
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.int64]
+
+_MOST_RECENT = 4096
 
 
-class Postings:
-    """Terms are known by their hashes, so that no word outlives its memory here. A copy shares all that is settled."""
+class _Run(NamedTuple):
+    """Pairs of a term's hash and a position, by hash and then in the order of their coming."""
 
-    def __init__(self) -> None:
-        self._settled: dict[int, array[int]] = {}
-        self._recent: dict[int, array[int]] = {}
-        self._unsettled = 0
+    hashes: Numbers = np.zeros(0, np.int64)
+    positions: NDArray[np.int32] = np.zeros(0, np.int32)
 
-    def copy(self) -> "Postings":
-        """Return postings that can be added to without changing these."""
-        other = Postings()
-        other._settled, other._recent, other._unsettled = self._settled, dict(self._recent), self._unsettled
-        return other
+    def of(self, wanted: int) -> NDArray[np.int32]:
+        return self.positions[self.hashes.searchsorted(wanted) : self.hashes.searchsorted(wanted, "right")]
 
-    def of(self, term: str) -> "array[int]":
+    def with_later(self, later: "_Run") -> "_Run":
+        places = self.hashes.searchsorted(later.hashes, "right")
+        return _Run(np.insert(self.hashes, places, later.hashes), np.insert(self.positions, places, later.positions))
+
+
+class Postings(NamedTuple):
+    """Terms are known by their hashes, so that no word outlives its memory here. Adding seldom copies them all."""
+
+    settled: _Run = _Run()
+    recent: _Run = _Run()
+
+    def of(self, term: str) -> Numbers:
         """Return the positions that were given a term."""
-        return self._settled.get(hash(term), _NONE) + self._recent.get(hash(term), _NONE)
+        return np.concatenate([run.of(hash(term)) for run in self], dtype=np.int64)
 
-    def count(self, term: str) -> int:
-        """Return how many positions were given a term."""
-        return len(self._settled.get(hash(term), _NONE)) + len(self._recent.get(hash(term), _NONE))
-
-    def add(self, given: Iterable[tuple[int, Iterable[str]]]) -> None:
-        """Give terms to positions."""
-        added: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
-        for position, terms in given:
-            for term in terms:
-                added[hash(term)].append(position)
-        self._recent |= _joined(self._recent, added)
-        self._unsettled += sum(map(len, added.values()))
-        if self._unsettled > _MOST_RECENT:
-            self._settled = self._settled | _joined(self._settled, self._recent)
-            self._recent, self._unsettled = {}, 0
+    def with_terms(self, given: Sequence[tuple[int, Numbers]]) -> "Postings":
+        """Return these postings and more, given positions and the hashes of their terms."""
+        hashes = np.concatenate([np.zeros(0, np.int64), *(own for _, own in given)])
+        positions = np.repeat(np.array([position for position, _ in given], np.int32), [len(own) for _, own in given])
+        order = hashes.argsort(kind="stable")
+        recent = self.recent.with_later(_Run(hashes[order], positions[order]))
+        is_small = len(recent.hashes) <= _MOST_RECENT
+        return Postings(self.settled, recent) if is_small else Postings(self.settled.with_later(recent))
 
 
-def _joined(earlier: "dict[int, array[int]]", later: "dict[int, array[int]]") -> "dict[int, array[int]]":
-    return {term: earlier[term] + own if term in earlier else own for term, own in later.items()}
+def hashed(terms: Sequence[str]) -> Numbers:
+    """Return the hashes of terms."""
+    return np.fromiter(map(hash, terms), np.int64, len(terms))

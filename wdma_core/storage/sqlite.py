@@ -53,11 +53,12 @@ def engine(url: sa.URL, lock_seconds: float) -> sa.Engine:
 def try_to_empty_log(connection: sa.Connection, lock_seconds: float) -> bool:
     """Move the write-ahead log into the ledger and cut it, unless somebody is using it."""
     # A checkpoint that waits for a reader keeps every writer waiting too.
-    connection.exec_driver_sql("PRAGMA busy_timeout=20")
     try:
+        connection.exec_driver_sql("PRAGMA busy_timeout=20")
         return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
     finally:
-        connection.exec_driver_sql(f"PRAGMA busy_timeout={int(lock_seconds * 1000)}")
+        if not connection.invalidated:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={int(lock_seconds * 1000)}")
 
 
 def _configure(lock_seconds: float, connection: sqlite3.Connection, _record: object) -> None:

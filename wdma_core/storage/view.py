@@ -13,7 +13,7 @@ from wdma_core.records.keys import is_key
 from wdma_core.records.scope import Scope
 from wdma_core.records.traits import Trait
 from wdma_core.storage.held_vectors import HeldVectors
-from wdma_core.storage.postings import Postings
+from wdma_core.storage.postings import Postings, hashed
 
 Mask = NDArray[np.bool_]
 Seqs = NDArray[np.int64]
@@ -90,11 +90,11 @@ class View:
 
     def holders(self, term: str) -> Seqs:
         """Return the positions that were given a term or lookup key, removed ones included."""
-        return np.array(self._postings.of(term), dtype=np.int64)
+        return self._postings.of(term)
 
     def count(self, term: str) -> int:
         """Return how many positions were given a term or lookup key."""
-        return self._postings.count(term)
+        return len(self._postings.of(term))
 
     def having(self, traits: Trait) -> Mask:
         """Mark the records that have any of some traits."""
@@ -125,7 +125,8 @@ class View:
         self.size = max(known, rows[-1].seq - self.base + 1) if rows else known
         if self.size > len(self._columns["alive"]):
             self._columns = {name: _grown(column, self.size) for name, column in self._columns.items()}
-        self._postings.add(self._take(row, is_new=row.seq - self.base >= known) for row in rows)
+        given = [self._take(row, is_new=row.seq - self.base >= known) for row in rows]
+        self._postings = self._postings.with_terms(given) if given else self._postings
 
     def remove(self, seqs: Iterable[int]) -> None:
         """Mark records as removed."""
@@ -137,16 +138,16 @@ class View:
         """Mark every other record as removed."""
         self.remove(np.setdiff1d(np.flatnonzero(self["alive"]) + self.base, np.fromiter(seqs, np.int64)).tolist())
 
-    def _take(self, row: ViewRow, *, is_new: bool) -> tuple[int, list[str]]:
-        """Fill in a row's columns. Return its position, and those of its terms that it did not have."""
+    def _take(self, row: ViewRow, *, is_new: bool) -> tuple[int, Seqs]:
+        """Fill in a row's columns. Return its position, and the hashes of the terms that it did not have."""
         position, terms, columns = row.seq - self.base, row.terms.decode().split(), self._columns
         has_more = len(terms) > columns["term_count"][position]
         columns["first_at"][position], columns["at"][position] = row.first_at, row.at
         columns["traits"][position], columns["term_count"][position] = row.traits, len(terms)
         if is_new:
             self._label(position, row, words=sum(not is_key(term) for term in terms))
-            return position, terms
-        return position, [term for term in terms if has_more and position not in self._postings.of(term)]
+            return position, hashed(terms)
+        return position, hashed([term for term in terms if has_more and position not in self._postings.of(term)])
 
     def _label(self, position: int, row: ViewRow, words: int) -> None:
         columns = self._columns
