@@ -1,11 +1,12 @@
-"""What the page can ask. Each method is one call, and only passes it on to the core."""
+"""What the page can ask without changing anything. Each method is one call, and only passes it on to the core."""
 
 import tomllib
-from typing import Any, Literal
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
 
-from wdma_core import InvalidInputError, MemoryStore, StoredMemory
+from wdma_core import Context, Inspection, InvalidInputError, Item, Memory, MemoryStore, NotFoundError, Policy, Trace
 
-_PAGE = 25
 _TOP_K = 8
 _AMPLE_BUDGET = 8000
 _SIGNALS = ("keyword", "previous_turn", "next_turn", "session", "speaker", "date", "recency", "substance", "coverage")
@@ -20,10 +21,11 @@ _VECTORS_ONLY = {f"{signal}_weight": 0 for signal in _SIGNALS} | {
     "least_share": 0,
     "question_weight": 1,
 }
+_POLICY_HELP = "Write a section's name in brackets, then lines such as `enabled = false`. docs/policy.md lists them."
 
 
 class Api:
-    """The calls of one store's page."""
+    """The calls that look into one store."""
 
     def __init__(self, store: MemoryStore) -> None:
         self._store = store
@@ -32,66 +34,98 @@ class Api:
         """Name the store and its users."""
         return {"location": self._store.location, "users": self._store.users()}
 
-    def ask(self, user: str, query: str, budget: int = 1000, as_of: str = "", policy: str = "") -> dict[str, Any]:
-        """Recall under a trial policy, and beside it by vectors alone."""
-        try:
-            trial = self._store.policy.but(**tomllib.loads(policy))
-        except tomllib.TOMLDecodeError as error:
-            raise InvalidInputError(f"The policy change is not TOML: {error}") from error
-        memory = self._store.memory(user, policy=trial)
-        context = memory.recall(query, budget=budget, as_of=as_of or None)
-        plain = self._store.memory(user, policy=trial.but(search=_VECTORS_ONLY, **_UNGATED))
-        nearest = plain.preview(query, budget=_AMPLE_BUDGET)
-        ranked = sorted([*nearest.items, *nearest.withheld], key=lambda item: -item.influence)
+    def turns(
+        self, user: str, search: str = "", agent: str = "", session: str = "", until: str = "", page: int = 0
+    ) -> dict[str, Any]:
+        """Return a page of recalls, and the agents to choose from. `search` is a trace's id or its start."""
+        inspection = self._inspection(user)
+        found = inspection.turns(page, agent=agent, session=session.strip(), trace=search.strip(), until=until)
+        return vars(found) | {"agents": inspection.agents()}
+
+    def trace(self, user: str, id: str) -> Trace:
+        """Return one trace."""
+        return self._store.memory(user).explain(id)
+
+    def ask(
+        self,
+        user: str,
+        query: str,
+        budget: int = 1000,
+        as_of: str = "",
+        policy: str = "",
+        agent: str = "",
+        timezone: str = "",
+        supposing: dict[str, str] | None = None,
+    ) -> dict[str, Any]:
+        """Preview a recall under a trial policy, and beside it by vectors alone.
+
+        `supposing` holds the `text`, `source` and `at` of a statement to try, in a copy of the memory.
+        """
+        trial = self._trial_policy(policy)
+        labels: dict[str, Any] = {"agent": agent or None, "timezone": timezone or None}
+        if policy:  # what is due gets done before any read, and must not be done under a trial policy
+            self._store.memory(user, **labels).preview(query, budget=0)
+        memory, tried = self._store.memory(user, policy=trial, **labels), None
+        with ExitStack() as stack:
+            if supposing:
+                memory = stack.enter_context(Inspection(memory).trial([query, supposing.get("text", "")]))
+                tried = told(
+                    memory, supposing.get("text", ""), supposing.get("source", "user"), supposing.get("at", "")
+                )
+            context = memory.preview(query, budget=budget, as_of=as_of or None)
+            plain = Inspection(memory).under(trial.but(search=_VECTORS_ONLY, **_UNGATED))
+            nearest = _ranked(plain.preview(query, budget=_AMPLE_BUDGET))
         return {
             "context": context,
             "tokens": self._store.count_tokens(context.text),
-            "factors": {each.id: each.factors for each in memory.explain(context.trace_id).decisions},
-            "plain": ranked[:_TOP_K],
+            "factors": {each.id: each.factors for each in (*context.items, *context.withheld)},
+            "plain": nearest,
+            "tried": tried,
         }
-
-    def say(self, user: str, text: str, source: str = "user") -> dict[str, Any]:
-        """Store a text, and return the belief's story so far."""
-        memory = self._store.memory(user)
-        receipt = memory.remember(text, source=source)
-        return {"receipt": receipt, "history": memory.history(receipt.id) if receipt.id else []}
 
     def memories(self, user: str, search: str = "", tier: str = "", status: str = "", page: int = 0) -> dict[str, Any]:
-        """Return a page of memories with their heat."""
-        memory, start = self._store.memory(user), page * _PAGE
-        found: list[StoredMemory]
-        if search.strip():
-            context = self._store.memory(user, policy=self._store.policy.but(**_UNGATED)).preview(
-                search, budget=_AMPLE_BUDGET
-            )
-            found = [item for item in (*context.items, *context.withheld) if status in ("", item.status)]
-            found = [item for item in found if not tier or memory.heat(item.id).tier == tier][start : start + _PAGE + 1]
-        else:
-            found = memory.list(tier=tier or None, status=status or None, limit=_PAGE + 1, offset=start)
-        return {
-            "rows": [{"memory": each, "heat": memory.heat(each.id)} for each in found[:_PAGE]],
-            "more": len(found) > _PAGE,
-        }
+        """Return a page of memories with their heat. Where none has the words of a search, the nearest in meaning."""
+        found = self._inspection(user).memories(page, search=search, status=status, tier=tier)
+        if found.total or not search.strip():
+            return vars(found) | {"is_by_meaning": False}
+        memory = self._store.memory(user, policy=self._store.policy.but(**_UNGATED))
+        heats = [(item, memory.heat(item.id)) for item in _ranked(memory.preview(search, budget=_AMPLE_BUDGET))]
+        rows = [
+            {"memory": item, "heat": heat}
+            for item, heat in heats
+            if status in ("", item.status) and tier in ("", heat.tier) and item.form != "alert"
+        ]
+        return vars(replace(found, rows=rows, total=len(rows))) | {"is_by_meaning": True}
 
     def detail(self, user: str, id: str) -> dict[str, Any]:
-        """Return one memory with its timeline and lineage."""
-        memory = self._store.memory(user)
-        found = memory.get(id)
-        lineage = [*filter(None, [found.parent]), *found.sources]
+        """Return all that is known of a memory or a sentence. One that has rejoined its message gives that."""
+        inspection = self._inspection(user)
+        try:
+            return inspection.account(id)
+        except NotFoundError:
+            return inspection.account(id.partition(".")[0])
+
+    def profile(self, user: str, timezone: str = "") -> dict[str, Any]:
+        """Return the profile and the standing instructions."""
+        return Inspection(self._store.memory(user, timezone=timezone or None)).profile()
+
+    def waiting(self, user: str, requests: int = 0, disputes: int = 0, quarantine: int = 0) -> dict[str, Any]:
+        """Return a page of each list that waits for a decision."""
+        inspection = self._inspection(user)
         return {
-            "memory": found,
-            "heat": memory.heat(id),
-            "history": memory.history(id),
-            "lineage": list(map(memory.get, lineage)),
+            "requests": inspection.requests(requests),
+            "disputes": inspection.disputes(disputes),
+            "quarantine": inspection.quarantine(quarantine),
         }
 
     def review(self, user: str) -> dict[str, Any]:
-        """Return the disputes, each with its sides, and what is in quarantine."""
-        memory = self._store.memory(user)
-        stories = (memory.history(each.id) for each in memory.list(status="disputed", limit=2 * _PAGE))
-        sides = ([side for side in story if side.status == "disputed"] for story in stories)
-        disputes = {group[0].id: group for group in sides if group}
-        return {"disputes": list(disputes.values()), "quarantine": memory.list(status="quarantined", limit=2 * _PAGE)}
+        """Return the latest disputes, each with its sides, and the latest memories in quarantine."""
+        quarantine = self._store.memory(user).list(status="quarantined", limit=50)
+        return {"disputes": self._inspection(user).disputes().rows, "quarantine": quarantine}
+
+    def reach(self, user: str, id: str, of_request: bool = False) -> dict[str, Any]:
+        """Say what a deletion would take."""
+        return self._inspection(user).reach(id, of_request=of_request)
 
     def learning(self, user: str) -> dict[str, Any]:
         """Return lessons, playbooks and calibration."""
@@ -100,29 +134,34 @@ class Api:
 
     def audit(self, user: str, page: int = 0) -> dict[str, Any]:
         """Return a page of traces."""
-        traces = self._store.memory(user).traces(limit=_PAGE + 1, offset=page * _PAGE)
-        return {"rows": traces[:_PAGE], "more": len(traces) > _PAGE}
+        return vars(self._inspection(user).traces(page))
 
     def verify(self) -> dict[str, Any]:
         """Check every chain."""
         result = self._store.verify()
         return {"ok": result.ok, "traces": result.traces, "faults": list(map(str, result.faults))}
 
-    def change(
-        self,
-        user: str,
-        id: str,
-        action: Literal["correct", "restore", "pin", "unpin", "release", "forget"],
-        text: str = "",
-    ) -> object:
-        """Do one thing to one memory."""
-        memory = self._store.memory(user)
-        if action == "correct":
-            return memory.feedback(id, "corrected", text.strip() or None)
-        if action in ("pin", "unpin"):
-            return memory.update(id, pinned=action == "pin")
-        return {"restore": memory.restore, "release": memory.release, "forget": memory.forget}[action](id)
-
     def export(self, user: str) -> dict[str, Any]:
         """Return everything of a user."""
         return self._store.memory(user).export()
+
+    def _inspection(self, user: str) -> Inspection:
+        return Inspection(self._store.memory(user))
+
+    def _trial_policy(self, change: str) -> Policy:
+        try:
+            return self._store.policy.but(**tomllib.loads(change))
+        except tomllib.TOMLDecodeError as error:
+            raise InvalidInputError(f"The policy change is not TOML: {error}. {_POLICY_HELP}") from error
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{error} {_POLICY_HELP}") from error
+
+
+def told(memory: Memory, text: str, source: str, at: str) -> dict[str, Any]:
+    """Store a text, and return the belief's story so far."""
+    receipt = memory.remember(text, source=source, at=at or None)
+    return {"receipt": receipt, "history": memory.history(receipt.id) if receipt.id else []}
+
+
+def _ranked(context: Context) -> list[Item]:
+    return sorted([*context.items, *context.withheld], key=lambda item: -item.influence)[:_TOP_K]

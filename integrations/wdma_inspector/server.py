@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 from wdma_core import InvalidInputError, MemoryStore, NotFoundError, WdmaError
 from wdma_inspector.api import Api
+from wdma_inspector.changes import Changes
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
@@ -43,9 +44,8 @@ def serve(store: MemoryStore, *, port: int = 0, announce: Callable[[str], object
 def _application(store: MemoryStore, token: str, port: int) -> Starlette:
     hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
     pages = {page.name: page.read_bytes() for page in (files(__package__) / "static").iterdir()}
-    calls = {
-        name: validate_call(call) for name, call in inspect.getmembers(Api(store), inspect.ismethod) if name[0] != "_"
-    }
+    methods = (each for group in (Api(store), Changes(store)) for each in inspect.getmembers(group, inspect.ismethod))
+    calls = {name: validate_call(call) for name, call in methods if name[0] != "_"}
 
     def is_ours(request: Request) -> bool:
         host = request.headers.get("host")

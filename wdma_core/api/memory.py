@@ -35,6 +35,7 @@ from wdma_core.revision import history, judging, marking
 from wdma_core.training import collection
 from wdma_core.triggers import conditions, schedule
 from wdma_core.triggers import stored as stored_triggers
+from wdma_core.turns.reading import read as read_turn
 
 
 class Memory(Handle):
@@ -291,14 +292,14 @@ class Memory(Handle):
     # Explaining
 
     def explain(self, trace_id: str) -> Trace:
-        """Return one recorded decision. Printing it explains it in plain words."""
+        """Return one recorded decision, and for a recall the text that it gave. Printing it explains it."""
         with reading(self._access) as work:
-            return traces.explain(work, trace_id)
+            return traces.explain(work, trace_id, read_turn)
 
     def traces(self, *, limit: int = 50, offset: int = 0) -> list[Trace]:
         """Return a page of recorded decisions, newest first."""
         with reading(self._access) as work:
-            return traces.page(work, checks.count(limit, "limit"), checks.count(offset, "offset"))
+            return traces.page(work, checks.count(limit, "limit"), checks.count(offset, "offset"), read_turn)
 
     # What was learned
 

@@ -23,6 +23,8 @@ class Built(NamedTuple):
     held: list[Verdict]
     """What it would hold too, if the chat did not already."""
     withheld: list[Verdict]
+    lines: list[str]
+    """The line of each verdict that is shown."""
 
 
 def build(
@@ -68,7 +70,8 @@ def build(
     )
     text = rendering.page((page.lines[verdict.candidate.piece.id] for verdict in new), reader)
     held = [verdict._replace(reasons=(*verdict.reasons, Reason.IN_CHAT)) for verdict in held]
-    return Built(text, new, held, _withheld(verdicts, shown, page.refusals))
+    lines = [page.lines[verdict.candidate.piece.id][1] for verdict in new]
+    return Built(text, new, held, _withheld(verdicts, shown, page.refusals), lines)
 
 
 class _Page:

@@ -1,6 +1,6 @@
 """Read traces back, check their chains, and keep their number bounded."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from wdma_core.audit import chain, explanation
 from wdma_core.errors import InvalidInputError, NotFoundError
@@ -8,9 +8,11 @@ from wdma_core.kernel import resolve, standing
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.work import Work
 from wdma_core.records.audit import Fault, Trace, Verification
-from wdma_core.records.memory import record_id
+from wdma_core.records.memory import record_id, span_named
 from wdma_core.storage.traces import TraceRow
 from wdma_core.storage.transaction import Transaction
+
+Reader = Callable[[Work, TraceRow], Trace]
 
 _LONGEST_NUMBER = 18
 
@@ -23,24 +25,28 @@ def find(work: Work, trace_id: object) -> TraceRow | None:
     return row if row and chain.Link(row.number, row.hash).trace_id == trace_id else None
 
 
-def explain(work: Work, trace_id: object) -> Trace:
-    """Return a trace with the present text of what it names."""
-    if (row := find(work, trace_id)) is None:
-        raise NotFoundError(f"There is no trace {trace_id!r:.60} for this {work.scope.owner.kind}.")
-    return _readable(work, row)
-
-
-def page(work: Work, limit: int, offset: int) -> list[Trace]:
-    """Return some traces, newest first."""
-    return [_readable(work, row) for row in work.tx.traces.newest(limit, offset)]
-
-
-def _readable(work: Work, row: TraceRow) -> Trace:
-    """Put a stored trace into words."""
-    records = work.visible({record_id(id) for id in explanation.mentioned_ids(row.body)})
+def readable(work: Work, row: TraceRow) -> Trace:
+    """Put a stored trace into words, with the present text of what it names."""
+    ids = explanation.mentioned_ids(row.body)
+    records = work.visible(set(map(record_id, ids)))
     texts = {piece.id: piece.text for group in resolve.pieces_of(work, records.values()).values() for piece in group}
+    for id in (id for id in ids if record_id(id) in records):
+        if (span := span_named(id)) and (words := records[record_id(id)].sentence(span).strip()):
+            texts[id] = words
     texts |= {id: standing.kept_text(record) for id, record in records.items()}
     return explanation.read_trace(chain.Link(row.number, row.hash), row.body, texts)
+
+
+def explain(work: Work, trace_id: object, read: Reader = readable) -> Trace:
+    """Return one trace."""
+    if (row := find(work, trace_id)) is None:
+        raise NotFoundError(f"There is no trace {trace_id!r:.60} for this {work.scope.owner.kind}.")
+    return read(work, row)
+
+
+def page(work: Work, limit: int, offset: int, read: Reader = readable) -> list[Trace]:
+    """Return some traces, newest first."""
+    return [read(work, row) for row in work.tx.traces.newest(limit, offset)]
 
 
 def verify(runtime: Runtime, witnessed: Mapping[str, str]) -> Verification:

@@ -184,6 +184,14 @@ def _free_fingerprint(work: Work, record: Record, terms: Sequence[str]) -> str |
 
 def _copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[Record]:
     """Take some records, or sentences of them, out of the features' documents. Return the messages that repeat them."""
+    copies, quoted = repeats_of(work, gone)
+    for feature in FEATURES:
+        feature.on_forget(work, quoted)
+    return copies
+
+
+def repeats_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> tuple[list[Record], list[echoes.Quoted]]:
+    """Return the messages that repeat some records or sentences, and the words by which other copies are known."""
     share, copies, quoted = work.policy.trust.echo_share, [], []
     for record, span in gone:
         text, reply = record.sentence(span), record.reply_at(span)
@@ -195,9 +203,7 @@ def _copies_of(work: Work, gone: Sequence[tuple[Record, Span | None]]) -> list[R
         searches = [*[(terms, share)] * (len(terms) > 1), *(((term,), 1.0) for term in rare)]
         found = ((other, wanted) for wanted, least in searches for other in neighbours.containing(work, wanted, least))
         copies += [work.tx.memories[other.root] for other, wanted in found if _may_copy(work, record, other, wanted)]
-    for feature in FEATURES:
-        feature.on_forget(work, quoted)
-    return copies
+    return copies, quoted
 
 
 def _may_copy(work: Work, original: Record, other: Record, terms: Sequence[str]) -> bool:

@@ -9,9 +9,10 @@ from wdma_core.lessons.feature import FEATURE as LESSONS
 from wdma_core.retention.feature import FEATURE as RETENTION
 from wdma_core.revision.feature import FEATURE as REVISION
 from wdma_core.triggers.feature import FEATURE as TRIGGERS
+from wdma_core.turns.feature import FEATURE as TURNS
 from wdma_core.values.feature import FEATURE as VALUES
 
-FEATURES = (TRIGGERS, LESSONS, REVISION, RETENTION, FEEDBACK, CHATS, CONVERSATION, CORPUS, VALUES, KERNEL)
+FEATURES = (TRIGGERS, LESSONS, REVISION, RETENTION, FEEDBACK, CHATS, CONVERSATION, CORPUS, VALUES, KERNEL, TURNS)
 
 COLLECTIONS = {each.name: (each, feature) for feature in FEATURES for each in feature.collections}
 STATE = {name: fate for feature in FEATURES for name, fate in feature.state.items()}

@@ -1,6 +1,6 @@
 """A recall from start to end: read the question, gather proposals, gate them, write the context and trace it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
@@ -25,6 +25,7 @@ from wdma_core.retention import consolidation
 from wdma_core.revision import judging
 from wdma_core.text.injected import without_injected
 from wdma_core.triggers import alerts, schedule
+from wdma_core.turns import noting
 
 _LIKELY, _SURE = 0.5, 0.7
 
@@ -49,19 +50,21 @@ def recall(
         built, trace_id = _built(access, verdicts, budget, limit, held), ""
         if not is_preview:
             with writing(access) as work:
-                trace_id = _note_shown(work, text, built, budget)
+                trace_id = _note_shown(work, text, built, budget, turn.chat if turn else None, limits.exclude)
                 if held:
                     held.note(work, built.text, trace_id, built.shown, verdicts)
         counts |= {"shown": len(built.shown), "withheld": len(built.withheld)}
         return _context(access, built, trace_id)
 
 
-def recall_profile(access: Access, budget: int) -> Context:
+def recall_profile(access: Access, budget: int, *, is_preview: bool = False) -> Context:
     """Return the context of who the user is now, and leave its trace."""
     with observed("recall"):
         with _caught_up(access) as work:
             verdicts = _profile(work, Limits(), None)
         built = _built(access, verdicts, budget)
+        if is_preview:
+            return _context(access, built, "")
         with writing(access) as work:
             return _context(access, built, _note_shown(work, "", built, budget))
 
@@ -127,14 +130,17 @@ def _built(
     )
 
 
-def _note_shown(work: Work, text: str, built: builder.Built, budget: int) -> str:
+def _note_shown(
+    work: Work, text: str, built: builder.Built, budget: int, chat: str | None = None, excluded: Sequence[str] = ()
+) -> str:
     """Use up the alerts that were shown, and return the id of the trace. By default nothing else changes."""
     records = [verdict.candidate.record for verdict in built.shown]
+    turn = noting.noted(work, built, text, chat, excluded)
     alerts.use_up(work, records)
     if not work.policy.gate.separate_from_retention:
         for id in work.visible(record.id for record in records):
             events.apply(work, id, Feedback.CONFIRMED)
-    return reporting.trace(work, "recall", text, [*built.shown, *built.held, *built.withheld], budget)
+    return reporting.trace(work, "recall", text, [*built.shown, *built.held, *built.withheld], budget, turn=turn)
 
 
 def _context(access: Access, built: builder.Built, trace_id: str) -> Context:

@@ -17,7 +17,9 @@ class TracedDecision(Frozen):
     factors: dict[str, float]
     """The eight factors of the influence score, and the memory's heat."""
     text: str | None
-    """Looked up now, since traces hold no text. None when the memory is gone."""
+    """The words that were judged, with `[erased]` for any deleted since. None when the memory is gone."""
+    is_shown: bool = False
+    """Whether it went into this context. What the gate admits is left out where the chat already holds it."""
 
 
 class Trace(Frozen):
@@ -35,6 +37,14 @@ class Trace(Frozen):
     details: dict[str, Any]
     """The rest of the record: ids, codes and numbers, with fractions in thousandths."""
     explanation: str
+    context: str | None = None
+    """The text that a recall returned, with `[erased]` for what was deleted since. None for any other event."""
+    is_exact: bool = False
+    """Whether `context` has the digest that the recall recorded, and so is that text to the letter."""
+    request: str | None = None
+    """What a recall was asked, where the store holds that as a message. It is empty for a profile."""
+    agent: str | None = None
+    session: str | None = None
 
     def __str__(self) -> str:
         return self.explanation

@@ -3,6 +3,8 @@
 from datetime import date, datetime
 from typing import Any
 
+from pydantic import Field
+
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Decision, Form, Kind, Source, Status
 from wdma_core.records.speech import Voice
@@ -62,6 +64,8 @@ class Item(StoredMemory):
     """How much it may affect this answer, from 0 to 1."""
     day: date
     """The user's day on which it was said."""
+    factors: dict[str, float] = Field(default_factory=dict, repr=False)
+    """The eight factors of the influence score, and the memory's heat."""
 
 
 class Context(Frozen):

@@ -112,7 +112,7 @@ def explain(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Explain a recorded decision in plain words."""
+    """Explain a recorded decision in plain words, and for a recall print the text that the model got."""
     with open_memory(store, user) as memory:
         found = memory.explain(trace) if trace else next(iter(memory.traces(limit=1)), None)
     if as_json:

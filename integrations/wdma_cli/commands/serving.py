@@ -38,7 +38,8 @@ def inspect(
 
             webbrowser.open(url)
 
-    with open_store(store) as opened:
+    # Upkeep is the application's, under its own policy.
+    with open_store(store, upkeep=False) as opened:
         serve(opened, port=port, announce=announce)
 
 

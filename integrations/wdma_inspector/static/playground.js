@@ -1,54 +1,80 @@
-// Ask a question and see every decision behind its context.
+// Ask a question and see every decision behind its context. Only Remember changes anything.
 
-import { link, timeline } from "./memory.js";
-import { author, badge, call, day, faint, field, h, read, section, select, submit, table, values } from "./parts.js";
+import { act } from "./actions.js";
+import { fill, go, place, refresh } from "./address.js";
+import { abandon, read, timezone } from "./calls.js";
+import { decisions } from "./decisions.js";
+import {
+  badge, button, byline, clipped, faint, field, h, input, link, prompt, put, row, said, section, select, statement, submit, values,
+} from "./parts.js";
 
 export function playground() {
-  const results = h("div", { class: "stack" }, faint("Ask something to see the exact text that an agent would be given."));
-  const said = h("div");
+  const results = h("div", { class: "stack" });
+  let supposing;
+  const ask = () => go(values(question));
+  const policy = h("details", {}, h("summary", {}, "Try a policy change, without saving it"),
+    field("TOML", h("textarea", { name: "policy", rows: 3, placeholder: "[gate]\nenabled = false" })));
   const question = h("form", { submit: ask },
-    field("Question", h("input", { name: "query", required: "", placeholder: "Where do I live?" }), true),
-    field("Budget", h("input", { name: "budget", type: "number", min: 0, value: 1000, required: "" })),
-    field("As of", h("input", { name: "as_of", type: "date", change: refresh })),
+    field("Question", input("query", { required: "", placeholder: "Where do I live?" }), true),
+    field("As agent", input("agent", { placeholder: "sees all", size: 10 })),
+    field("Budget", input("budget", { type: "number", min: 0, value: "1000", required: "" })),
+    field("As of", input("as_of", { type: "date" })),
     submit("Ask"),
-    h("details", {}, h("summary", {}, "Try a policy change, without saving it"),
-      field("TOML", h("textarea", { name: "policy", rows: 3, placeholder: "[gate]\nenabled = false" }))));
-  const statement = h("form", { submit: say },
-    field("Say something new (it is stored)", h("input", { name: "text", required: "" }), true),
+    policy);
+  const news = h("form", { submit: suppose },
+    field("Say something new", input("text", { required: "" }), true),
     field("Source", select("source", ["user", "document", "tool", "assistant"])),
-    h("button", {}, "Remember"));
+    field("Said on", input("at", { type: "date" })),
+    h("button", {}, "Try it"),
+    button("Remember", remember));
 
-  async function ask() {
-    results.replaceChildren(...answer(await read("ask", values(question))));
+  // With no question of its own, a statement is asked back, which shows what it does to its matter.
+  function suppose() {
+    supposing = values(news);
+    ask();
   }
 
-  async function refresh() {
-    if (values(question).query) await ask();
+  function stop() {
+    supposing = undefined;
+    refresh();
   }
 
-  async function say() {
-    const { receipt, history } = await call("say", values(statement));
-    statement.elements.text.value = "";
-    said.replaceChildren(faint(receipt.reason), history.length > 1 ? timeline(history) : "");
-    await refresh();
+  async function remember() {
+    if (!news.reportValidity()) return;
+    supposing = undefined;
+    await act({ action: "add", agent: place().agent, ...values(news) });
+    news.elements.text.value = "";
   }
 
-  return { nodes: [h("section", {}, question, statement, said), results], refresh };
+  async function load({ query, agent, budget, as_of, policy: change }) {
+    fill(question, { query, agent, budget, as_of, policy: change });
+    policy.open ||= Boolean(change);
+    query ||= supposing?.text;
+    if (!query) {
+      abandon("view");
+      return put(results, faint("Ask something to see the exact text that an agent would be given. Asking leaves no trace."));
+    }
+    put(results, faint("Asking…"));
+    const found = await read("ask", { query, agent, budget, as_of, policy: change, timezone, supposing });
+    put(results, found.tried && trial(found.tried, stop), answer(found));
+  }
+
+  return { nodes: [h("section", {}, question, news), results], load, results };
 }
 
-function answer({ context, tokens, factors, plain }) {
-  const nearest = plain.map((item) => h("li", {}, link(item), " ", item.status !== "current" && badge(item.status)));
-  const candidates = [...context.items, ...context.withheld].map((item) => [
-    badge(item.decision),
-    [link(item), faint(day(item.at), ` · ${author(item)} · ${item.reasons.join(" ")}`)],
-    item.influence.toFixed(2),
-    h("div", { class: "factors" }, Object.entries(factors[item.id]).map(([name, value]) =>
-      h("span", { class: value < 0.6 ? "low" : "" }, `${name} ${value.toFixed(2)}`))),
-  ]);
+const trial = ({ receipt, history }, stop) => section("Tried in a copy, and not kept",
+  !receipt.stored || receipt.reason !== "Stored." ? faint(receipt.reason) : null,
+  history.map((each) => h("div", { class: "quote" }, said(clipped(statement(each))), byline(each))),
+  row(button("Stop trying it", stop)));
+
+function answer({ context, tokens, plain, tried }) {
+  const isStored = (item) => !tried?.receipt.id || ![item.id, item.parent].includes(tried.receipt.id);
+  const nearest = plain.map((item) =>
+    h("li", {}, isStored(item) ? link(item) : said(clipped(statement(item))), item.status !== "current" && badge(item.status)));
   return [
     h("div", { class: "columns" },
-      section(`What reaches the prompt (${tokens} tokens)`, context.text ? h("pre", { tabindex: 0 }, context.text) : faint("Nothing qualifies.")),
+      section(`What reaches the prompt: ${tokens} tokens`, context.text ? prompt(context.text) : faint("Nothing qualifies.")),
       section("Plain top-k would give", h("ol", {}, nearest))),
-    section("Every candidate", table(["Decision", "Memory and reasons", "Influence", "Factors"], candidates, "Search found nothing.")),
+    section("Why", decisions([["Shown", context.items], ["Kept out", context.withheld]], isStored)),
   ];
 }
