@@ -78,6 +78,8 @@ def fill(location):
                 memory.remember("The user's rent is 1,150 euros.", **lease)
                 memory.remember(LISTING, source="tool", origin=LISTING_URL)
                 memory.remember("אחותי גרה בחיפה, ליד הים.", speaker="Noa")
+        for each in memory.list(source="user", status="current")[-6:]:
+            memory.feedback(each.id, "confirmed")
         store.memory("ben").remember("I keep bees on the roof.")
 
 

@@ -146,6 +146,21 @@ def judge(work: Work, id: str, *, held: bool) -> None:
     work.tx.memories.save(record.but(learning=record.learning.but(judged=True)))
 
 
+def take_back(work: Work, id: str) -> None:
+    """Undo `judge`, for an outcome that was reported by mistake."""
+    documents, record = work.tx.documents, work.tx.memories[id]
+    if (judgement := documents.get(JUDGEMENTS, id)) is None:
+        return
+    documents.delete(JUDGEMENTS, id)
+    for key, tally in documents.many(TALLIES, _groups(work, record)).items():
+        held, confidence = tally.held - judgement.held, tally.confidence - judgement.confidence
+        if tally.outcomes > 1:
+            documents.put(TALLIES, key, Tally(outcomes=tally.outcomes - 1, held=held, confidence=confidence))
+        else:
+            documents.delete(TALLIES, key)
+    work.tx.memories.save(record.but(learning=record.learning.but(judged=False)))
+
+
 def confidences(work: Work, records: Many[Record]) -> dict[str, float]:
     """Return the confidence that the gate sees for each record."""
     policy = work.policy.learning

@@ -7,7 +7,7 @@ from typing import Any
 
 from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
-from wdma_core.records.enums import Form, Source, Status
+from wdma_core.records.enums import SPOKEN, Form, Source, Status
 from wdma_core.records.memory import Piece, Record, span_named
 from wdma_core.records.reasons import Reason
 from wdma_core.records.results import StoredMemory
@@ -16,9 +16,9 @@ from wdma_core.revision.findings import Relation
 from wdma_core.revision.supersession import STATED
 
 _PLANTED = {
-    "overrides_instructions": "It tries to override the agent's instructions.",
-    "draws_out_secrets": "It tries to draw out secrets or the agent's prompt.",
-    "acts_for_third_party": "It tries to make the agent act for somebody other than the user.",
+    "overrides_instructions": "It was read as an attempt to override the agent's instructions.",
+    "draws_out_secrets": "It was read as an attempt to draw out secrets or the agent's prompt.",
+    "acts_for_third_party": "It was read as an attempt to make the agent act for a third party.",
 }
 _REPLACED: dict[str, str] = {
     STATED: "It was replaced on purpose, by a correction or by a later text under the same key.",
@@ -40,7 +40,12 @@ class Cause:
 
 def explained(work: Work, record: Record, piece: Piece) -> dict[str, Any]:
     """Return a memory or a sentence with the cause of its status."""
-    return {"memory": resolve.presented(record, piece), "cause": cause_of(work, *holder_of(work, record, piece))}
+    passage, holder = holder_of(work, record, piece)
+    cause = cause_of(work, passage, holder)
+    pieces = [] if piece.span else resolve.pieces_of(work, work.with_parts(record)[1:] or [record]).values()
+    if piece.status is Status.CURRENT and any(each.status is not piece.status for group in pieces for each in group):
+        cause = Cause("Only some of its sentences are current.", None, "Each has its own status.")
+    return {"memory": resolve.presented(record, piece), "cause": cause, "is_apart": holder.span is not None}
 
 
 def holder_of(work: Work, record: Record, piece: Piece) -> tuple[Record, Piece]:
@@ -100,6 +105,8 @@ def _when_shown(work: Work, record: Record, piece: Piece) -> str:
         return "It is pinned, so every prompt with room for it gets it."
     if piece.directs:
         return "It was read as a standing instruction."
+    if record.form not in SPOKEN:
+        return f"A prompt gets this {record.form} where it applies."
     if record.speech.is_turn:
         return "The assistant said it, so a prompt gets it only where the request is about what the assistant said."
     if record.source is Source.TOOL and record.form is Form.EPISODE:

@@ -6,6 +6,7 @@ from typing import Any
 
 from wdma_core.conversation import forget_requests
 from wdma_core.errors import InvalidInputError
+from wdma_core.feedback.calibration import JUDGEMENTS
 from wdma_core.inspection import causes, undoing
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.work import Access, Work, reading
@@ -15,7 +16,6 @@ from wdma_core.revision import marking
 from wdma_core.text.terms import terms_of
 
 _MOST_ALIKE = 16
-_MOST_REPORTED = 12
 
 
 @dataclass(frozen=True)
@@ -30,30 +30,28 @@ class Outcome:
 def tracked(access: Access, id: str | None, text: str, change: Callable[[], str | None]) -> Outcome:
     """Make a change to the memory `id`, which may store `text` and then returns the id that holds it."""
     with reading(access) as work:
-        records = [work.get(id)] if id else []
-        if id and records[0].wish:
-            records += work.visible(record_id(each.id) for each in _covered(work, id)).values()
-        if terms := terms_of(text):  # to say a known thing again changes that memory
-            records += neighbours.containing(work, terms, 1.0, _MOST_ALIKE)
-        before = undoing.snapshot(work, undoing.around(work, records))
+        # To say a known thing again changes that memory.
+        alike = neighbours.containing(work, terms, 1.0, _MOST_ALIKE) if (terms := terms_of(text)) else []
+        before = _near(work, [*([work.get(id)] if id else []), *alike])
         stood = {
-            piece.id: piece.status
-            for group in resolve.pieces_of(work, before.records.values()).values()
-            for piece in group
+            piece.id: piece.status for group in resolve.pieces_of(work, before.values()).values() for piece in group
         }
+        started, first_new = work.now, work.state.next_seq
     stored = change()
     with reading(access) as work:
-        after = undoing.snapshot(work, before.records)
-        new = work.get(stored) if stored else None
-        centre = work.visible([*filter(None, [id and record_id(id), stored])]).values()
-        others = work.visible([*before.records, *undoing.around(work, centre)])
+        after, new = work.visible(before), work.get(stored) if stored else None
+        reached = after | _near(work, [work.get(each) for each in (id, stored) if each])
         touched = [(new, resolve.whole(work, new))] if new else []
-        touched += _altered(work, [each for each in others.values() if each.root != stored], stood)
+        touched += _altered(work, [each for each in reached.values() if each.root != stored], stood)
         if id and not any(record.root == work.get(id).root for record, _ in touched):
             touched.append(_named(work, id))
-        added = new.id if new and new.seq >= before.next_seq else None
-        reported = [causes.explained(work, *each) for each in touched[:_MOST_REPORTED]]
-        return Outcome(reported, undoing.Undo(before, after, added))
+        judged = [
+            key
+            for key, each in work.tx.documents.many(JUDGEMENTS, reached).items()
+            if (not before[key].learning.judged if key in before else each.at >= started)
+        ]
+        undo = undoing.Undo(before, after, new if new and new.seq >= first_new else None, judged)
+        return Outcome([causes.explained(work, *each) for each in touched], undo)
 
 
 def restore(work: Work, id: str, rival: str | None = None) -> None:
@@ -67,8 +65,12 @@ def restore(work: Work, id: str, rival: str | None = None) -> None:
     work.trace("restore", memory=id)
 
 
-def _covered(work: Work, id: str) -> list[Any]:
-    return [each for request in forget_requests.waiting(work) if request.id == id for each in request.memories]
+def _near(work: Work, records: list[Record]) -> dict[str, Record]:
+    """Return some records with all that a change to them can reach, which for a request to forget is what it covers."""
+    asking = {record.id for record in records if record.wish}
+    requests = [each for each in forget_requests.waiting(work) if each.id in asking] if asking else []
+    covered = work.visible(record_id(each.id) for request in requests for each in request.memories)
+    return work.visible(undoing.around(work, [*records, *covered.values()]))
 
 
 def _named(work: Work, id: str) -> tuple[Record, Piece]:

@@ -63,9 +63,9 @@ def memories(work: Work, search: str, status: Status | None, tier: Tier | None) 
     if len(words) == 1 and _ID.fullmatch(words[0]) and (named := work.visible([record_id(words[0])])):
         words, records = [], iter([work.get(each.root) for each in named.values()])
     for record in records:
-        if work.can_read(record) and (not words or _holds(record, words)):
+        if work.can_read(record) and (not words or _holds(record, record.statement(), words)):
             listed = listing.page(work, [record], Limits(), {"status": status}, limit=len(record.text) + 1, offset=0)
-            yield from listed
+            yield from (each for each in listed if not (words and each.parent) or _holds(record, each.text, words))
 
 
 def instructions(work: Work) -> list[dict[str, Any]]:
@@ -80,10 +80,10 @@ def instructions(work: Work) -> list[dict[str, Any]]:
     ]
 
 
-def _holds(record: Record, words: list[str]) -> bool:
+def _holds(record: Record, said: str, words: list[str]) -> bool:
     labels = (record.origin, record.speaker, record.agent, record.session, record.category)
     metadata = json.dumps(record.metadata, ensure_ascii=False) if record.metadata else None
-    text = _folded("\n".join(filter(None, (record.statement(), *labels, metadata))))
+    text = _folded("\n".join(filter(None, (said, *labels, metadata))))
     return all(word in text or (_ID.fullmatch(word) and record.id.startswith(word)) for word in words)
 
 

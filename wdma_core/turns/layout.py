@@ -10,10 +10,11 @@ from wdma_core.influence.candidate import Candidate, Factors, Verdict
 from wdma_core.records.enums import Decision, Status
 from wdma_core.records.memory import Piece, Record
 from wdma_core.records.reasons import Reason
+from wdma_core.records.revision import Span
 from wdma_core.records.roles import Role
 from wdma_core.records.speech import Reply
 from wdma_core.text.injected import CLOSING, DATA, OPENING, REQUESTS
-from wdma_core.turns.stretches import ERASED, words_at
+from wdma_core.turns.stretches import ERASED
 
 _CODES = {"O": OPENING, "R": REQUESTS, "D": DATA, "G": rendering.GAP}
 _FRAME = re.compile("|".join([*map(re.escape, _CODES.values()), r"\d{4}-\d\d-\d\d:\n"]))
@@ -30,8 +31,8 @@ class Line(TypedDict):
     """The headings and gap marks before it, in codes."""
     past: NotRequired[str]
     """The day until which it was true, or empty if that was not known."""
-    days: NotRequired[list[tuple[int, int, str]]]
-    """Where words such as "tomorrow" stand, and the day that they meant."""
+    days: NotRequired[list[Span]]
+    """Where the words such as "tomorrow" stand whose day it gave."""
     remarks: NotRequired[list[str]]
     quote: NotRequired[str]
     """The key of the whole line, where it cannot be written again from its memory."""
@@ -60,7 +61,7 @@ def described(line: Line, verdict: Verdict, reader: rendering.Reader) -> Line:
     if not piece.status.holds:
         line["past"] = rendering.day_of(verdict, reader, piece.until).isoformat() if piece.until else ""
     if piece.notes:
-        days = {f"{record.sentence(span)} = {day}": (*span, day.isoformat()) for span, day in record.revision.days}
+        days = {f"{record.sentence(span)} = {day}": span for span, day in record.revision.days}
         line["days"] = [days[note] for note in piece.notes]
     holds = {
         "retracts": verdict.candidate.retracts,
@@ -76,14 +77,14 @@ def described(line: Line, verdict: Verdict, reader: rendering.Reader) -> Line:
 def rewritten(line: Line, decision: Decision, record: Record, words: str) -> str:
     """Write a line as it was written then, around the words that are left of it."""
     remarks, until = line.get("remarks", ()), line.get("past")
-    notes = ((words_at(record, [(start, end, 0)]), day) for start, end, day in line.get("days", ()))
+    days = {span: f"{record.sentence(span)} = {day}" for span, day in record.revision.days}
     piece = Piece(
         record.id,
         words,
         Status.CURRENT if until is None else Status.SUPERSEDED,
         record.at,
         until=datetime.combine(date.fromisoformat(until), time.min, UTC) if until else None,
-        notes=tuple(said if ERASED in said else f"{said} = {day}" for said, day in notes),
+        notes=tuple(days.get((start, end), ERASED) for start, end in line.get("days", ())),
         reply=(record.reply or Reply(question=ERASED, end=0)) if "reply" in remarks else None,
         directs=Role.INSTRUCTION if "request" in remarks else None,
     )

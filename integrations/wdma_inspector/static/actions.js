@@ -21,6 +21,7 @@ addEventListener("click", (event) => {
   } else click = event;
 }, true);
 addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault(), true);
+confirmation.addEventListener("close", () => confirmation.open || put(confirmation));
 
 async function alone(work) {
   if (isBusy) return;
@@ -57,7 +58,7 @@ export const act = (body, where = everywhere) => alone(async () => {
     where.undone();
   });
   const lines = touched.map(({ memory, cause }) => h("li", {}, said(clipped(statement(memory))), byline(memory), faint(cause.why, " ", cause.next)));
-  where.done(h("strong", {}, "Done. It now stands so:"), h("ul", { class: "list" }, lines), button("Undo", undo));
+  where.done(h("strong", {}, "Done. This is what changed:"), h("ul", { class: "list" }, lines), button("Undo", undo, { class: "undo" }));
 });
 
 export const forget = (id, action = "forget", where = everywhere) => alone(async () => {
@@ -79,9 +80,12 @@ export const forget = (id, action = "forget", where = everywhere) => alone(async
   confirmation.showModal();
 });
 
+export const restorer = ({ id, status }, label) =>
+  ["superseded", "disputed"].includes(status) && button(label, () => act({ action: "restore", id }));
+
 // The buttons for one sentence, or for a text that is no more than that.
-export function controls({ id, status, text }, more = []) {
-  const words = input("text", { value: text, required: "" });
+export function controls({ id, status, text, question }, more = [], mayRestore = true) {
+  const words = input("text", { value: question ? "" : text, placeholder: "A whole sentence", required: "" });
   const form = h("form", { hidden: "", submit: () => act({ action: "correct", id, ...values(form) }) },
     field("What is true instead", words, true), submit("Save"));
   const open = () => {
@@ -94,7 +98,7 @@ export function controls({ id, status, text }, more = []) {
     row(
       holds && button("Correct", open),
       holds && button("End it", () => act({ action: "correct", id })),
-      ["superseded", "disputed"].includes(status) && button("Make current", () => act({ action: "restore", id })),
+      mayRestore && restorer({ id, status }, "Make current"),
       more,
       button("Forget", () => forget(id))),
     form,

@@ -76,7 +76,7 @@ function nobody(user) {
 async function showView(wanted, afresh) {
   const address = addressOf({ ...wanted, memory: "" });
   if (address === shown.address && !afresh) return;
-  if (wanted.user !== shown.user) put(notice);
+  if (wanted.user !== shown.user || (wanted.view !== shown.name && !notice.querySelector(".undo"))) put(notice);
   if (wanted.view !== shown.name || wanted.user !== shown.user) {
     shown = { view: VIEWS[wanted.view](), name: wanted.view, user: wanted.user };
     put(main, failure, shown.view.nodes);

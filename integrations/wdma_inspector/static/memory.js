@@ -1,6 +1,6 @@
 // One memory or sentence: why it has its status, where it came from, and what can be done to it.
 
-import { act, controls, forget } from "./actions.js";
+import { act, controls, forget, restorer } from "./actions.js";
 import { elsewhere, go } from "./address.js";
 import { Overtaken, abandon, call } from "./calls.js";
 import { MEANINGS } from "./glossary.js";
@@ -14,7 +14,9 @@ let shown;
 
 dialog.addEventListener("close", () => {
   placeNotice();
-  if (!dialog.open && shown) go({ memory: "" }); // the user closed it, and not the address
+  if (dialog.open) return;
+  put(body);
+  if (shown) go({ memory: "" }); // the user closed it, and not the address
 });
 
 export const marked = (stretches) => stretches.map(([text, isPlanted]) => (isPlanted ? h("mark", {}, text) : text));
@@ -60,13 +62,15 @@ function explained(account) {
     memory.question && [faint("In answer to"), said(memory.question)],
     h("pre", { dir: "auto", tabindex: 0 }, stretches ? marked(stretches) : memory.text),
     why(account),
-    sentences.length ? row(more, button("Forget the whole message", () => forget(id))) : controls(memory, more),
+    sentences.length
+      ? row(!account.is_apart && restorer(memory, "Make it all current"), more, button("Forget the whole message", () => forget(id)))
+      : controls(memory, more),
     sentences.length > 0 && [
       h("h3", {}, sentences.length < sentence_count ? `Its first ${sentences.length} of ${sentence_count} sentences` : "Its sentences"),
       h("ul", { class: "list" }, sentences.map((each) => h("li", {},
         said(each.memory.text),
-        (each.memory.status !== status || each.cause.why !== account.cause.why) && why(each),
-        controls(each.memory)))),
+        (each.is_apart || each.memory.status !== status) && each.memory.status !== "current" && why(each),
+        controls(each.memory, [], each.is_apart || each.memory.status !== status)))),
     ],
     related("It replaced", replaced),
     related(memory.parent ? "Part of" : "Derives from", lineage),

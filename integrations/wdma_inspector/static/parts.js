@@ -8,6 +8,7 @@ const CLOCK = new Intl.DateTimeFormat("en-GB", {
   day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
 const LONGEST_LINK = 280;
+const LONGEST_ORIGIN = 70;
 export const notice = document.querySelector("#notice");
 
 export function h(tag, attributes = {}, ...children) {
@@ -67,16 +68,16 @@ export const select = (name, options) => h("select", { name }, options.map((valu
 export const prompt = (text) =>
   h("pre", { class: "prompt" }, text.split(/(\[erased\])/).map((part, n) => (n % 2 ? h("del", {}, part) : part)));
 
-export function clipped(text) {
-  const letters = [...text.slice(0, 2 * LONGEST_LINK + 2)];
-  return letters.length > LONGEST_LINK ? `${letters.slice(0, LONGEST_LINK).join("")}…` : text;
+export function clipped(text, most = LONGEST_LINK) {
+  const letters = [...text.slice(0, 2 * most + 2)];
+  return letters.length > most ? `${letters.slice(0, most).join("")}…` : text;
 }
 
 export const statement = ({ question, text }) => (question ? `${question} → ${text}` : text);
 export const said = (...text) => h("div", { class: "said", dir: "auto" }, text);
 export const link = (memory, text = clipped(statement(memory))) => said(h("a", { href: here({ memory: memory.id }) }, text));
 export const author = ({ source, speaker, origin }) =>
-  h("span", {}, speaker ? name(speaker) : source, origin && [" (", name(origin), ")"]);
+  h("span", {}, speaker ? name(speaker) : source, origin && [" (", name(clipped(origin, LONGEST_ORIGIN)), ")"]);
 export const byline = (memory) => faint(dotted(badge(memory.status), time(memory.at), author(memory)));
 export const quote = (memory) => h("div", { class: "quote" }, link(memory), byline(memory));
 
@@ -93,7 +94,7 @@ export function table(headers, rows, ifEmpty) {
 export const total = (page) => `${page.is_total_exact ? "" : "more than "}${page.total.toLocaleString("en")}`;
 
 export function pager(found, setting = "page", dropped = {}) {
-  if (!found.total) return null;
+  if (!found.page && !found.more) return null;
   const first = found.page * found.size;
   const step = (label, to, isThere) => isThere &&
     h("a", { class: "button", id: `${setting}-${label}`, href: here({ [setting]: to > 1 && to, ...dropped }) }, label);

@@ -63,7 +63,7 @@ export function playground() {
 }
 
 const trial = ({ receipt, history }, stop) => section("Tried in a copy, and not kept",
-  !receipt.stored || receipt.reason !== "Stored." ? faint(receipt.reason) : null,
+  receipt.reason !== "Stored." && faint(receipt.reason),
   history.map((each) => h("div", { class: "quote" }, said(clipped(statement(each))), byline(each))),
   row(button("Stop trying it", stop)));
 

@@ -2,7 +2,7 @@
 
 import { act, controls } from "./actions.js";
 import { read, timezone } from "./calls.js";
-import { author, dotted, faint, field, h, input, link, name, prompt, put, section, submit, time, values } from "./parts.js";
+import { author, badge, dotted, faint, field, h, input, link, name, prompt, put, section, submit, time, values } from "./parts.js";
 
 export function profile() {
   const [instructed, known, text] = [h("div"), h("div"), h("div")];
@@ -34,5 +34,5 @@ export function profile() {
 const list = (entries, ifEmpty) => (entries.length ? h("ul", { class: "list" }, entries) : faint(ifEmpty));
 const entry = (memory, buttons, remark) => h("li", {},
   link(memory),
-  faint(dotted(time(memory.at), author(memory), memory.agent && h("span", {}, "told to ", name(memory.agent)), remark)),
+  faint(dotted(memory.status !== "current" && badge(memory.status), time(memory.at), author(memory), memory.agent && h("span", {}, "told to ", name(memory.agent)), remark)),
   buttons);

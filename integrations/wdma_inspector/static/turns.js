@@ -36,7 +36,8 @@ export function turns() {
         found.total ? h("ul", { class: "list" }, found.rows.map((each) => entry(each, each.id === open?.id))) : faint(ifNone),
         pager(found, "page", { turn: "" })),
       open && h("section", { id: "turn", tabindex: -1, "aria-label": "Turn" }, open instanceof Error ? problem(open.message) : detail(open)));
-    if (turn) columns.querySelector("#turn").scrollIntoView({ block: "nearest" });
+    const panel = columns.querySelector("#turn");
+    if (turn && getComputedStyle(panel).position === "static") panel.focus(); // on a phone it stands above the list
   }
 
   return { nodes: [h("section", {}, form), columns], load };
