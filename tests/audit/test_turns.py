@@ -3,9 +3,12 @@
 import json
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.audit.test_audit import sql
 from tests.helpers import call, chat, files_holding, turn
+from wdma_cli import demo
+from wdma_cli.app import app
 from wdma_core import Inspection
 from wdma_core.kernel.work import reading
 from wdma_core.turns.stored import ASKERS, QUOTES
@@ -173,3 +176,21 @@ def test_a_recall_of_an_earlier_release_says_that_its_wording_is_unknown(timed, 
     sql(timed, f"UPDATE wdma_traces SET body = '{old}' WHERE body = '{body}'")
     (trace,) = Inspection(ana).turns().rows
     assert (trace.context, trace.decisions[0].text, "without its wording" in str(trace)) == (None, "I keep bees.", True)
+
+
+def test_the_command_line_tells_the_same(timed, ana):
+    ana.remember("I live in Berlin. My sister is called Ines.")
+    ana.remember("I moved to Lisbon.")
+    context = ana.recall("Where do I live, and what is my sister called?")
+    printed = CliRunner().invoke(app, ["explain", context.trace_id, "--user", "ana", "--store", timed.location]).stdout
+    assert printed == f"{told(ana, context)}\n"
+    assert context.text in printed
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("tell", [demo._tell_langchain, demo._tell_llamaindex])
+def test_a_real_agents_turn_has_its_request_and_what_its_model_got(timed, ana, tell):
+    ana.remember("I live in Berlin.")
+    prompt = tell(timed, "Where do I live?")
+    (trace,) = Inspection(ana).turns().rows
+    assert (trace.request, "Berlin" in trace.context, trace.context in prompt) == ("Where do I live?", True, True)

@@ -40,6 +40,7 @@ def test_each_change_names_what_it_touched_and_its_undo_restores_every_field(mem
         (("restore", rent), {"rival": lease}, both),
         (("restore", berlin), {}, {"I live in Berlin. I have a peanut allergy.": "current"}),
         (("release", held), {}, {LISTING: "current"}),
+        (("add", "", "I moved to Oslo."), {}, {"I moved to Lisbon.": "superseded"}),
         (("pin", rent), {}, {"My rent is 900 euros.": "disputed"}),
         (("refuse", request), {}, {"My cat is called Miso.": "current"}),
         (("add", "", "Please forget my peanut allergy."), {}, {"I have a peanut allergy.": "revoked"}),

@@ -39,8 +39,8 @@ def tracked(access: Access, id: str | None, text: str, change: Callable[[], str 
         started, first_new = work.now, work.state.next_seq
     stored = change()
     with reading(access) as work:
-        after, new = work.visible(before), work.get(stored) if stored else None
-        reached = after | _near(work, [work.get(each) for each in (id, stored) if each])
+        new = work.get(stored) if stored else None
+        reached = work.visible(before) | _near(work, [work.get(each) for each in (id, stored) if each])
         touched = [(new, resolve.whole(work, new))] if new else []
         touched += _altered(work, [each for each in reached.values() if each.root != stored], stood)
         if id and not any(record.root == work.get(id).root for record, _ in touched):
@@ -50,7 +50,9 @@ def tracked(access: Access, id: str | None, text: str, change: Callable[[], str 
             for key, each in work.tx.documents.many(JUDGEMENTS, reached).items()
             if (not before[key].learning.judged if key in before else each.at >= started)
         ]
-        undo = undoing.Undo(before, after, new if new and new.seq >= first_new else None, judged)
+        own = {part.id for each in (id, stored) if each for part in work.with_parts(work.get(work.get(each).root))}
+        before |= {key: _unmarked(each, own) for key, each in reached.items() if key not in {*before, *own}}
+        undo = undoing.Undo(before, work.visible(before), new if new and new.seq >= first_new else None, judged)
         return Outcome([causes.explained(work, *each) for each in touched], undo)
 
 
@@ -71,6 +73,12 @@ def _near(work: Work, records: list[Record]) -> dict[str, Record]:
     requests = [each for each in forget_requests.waiting(work) if each.id in asking] if asking else []
     covered = work.visible(record_id(each.id) for request in requests for each in request.memories)
     return work.visible(undoing.around(work, [*records, *covered.values()]))
+
+
+def _unmarked(record: Record, by: set[str]) -> Record:
+    """Return how a record stood before some others marked it."""
+    marks = tuple(mark for mark in record.revision.marks if mark.by not in by)
+    return record.but(revision=record.revision.but(marks=marks))
 
 
 def _named(work: Work, id: str) -> tuple[Record, Piece]:

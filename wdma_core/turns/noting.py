@@ -61,7 +61,9 @@ def _quoted(work: Work, verdict: Verdict, line: str) -> str:
 def _holder(work: Work, request: str, excluded: Sequence[str]) -> str | None:
     """Find the request among what was left out. An adapter stores the user's message, and then recalls without it."""
     for record in work.visible(excluded[:_MOST_EXCLUDED]).values():
-        text = record.text.strip()
-        if record.source is Source.USER and (text in request or text in safety.storable(request, work.policy)):
+        said = [text.split() for text in (record.text, record.text.join(record.wrapping))]
+        if record.source is Source.USER and (
+            request.split() in said or safety.storable(request, work.policy).split() in said
+        ):
             return record.id
     return None

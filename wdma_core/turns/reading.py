@@ -42,7 +42,7 @@ def read(work: Work, row: TraceRow) -> Trace:
             written.append(holder.line)
         else:
             written.append(layout.rewritten(line, Decision(decision), holder, text or ""))
-    context, asker = layout.page(turn["lines"], written), asker_of(work, turn.get("by"))
+    context, asker = layout.page(turn["lines"], written), _asker(work, turn.get("by"))
     told = explanation.Told(
         context=context,
         is_exact=not context or stored.key_of(work, context) == turn["seal"],
@@ -54,7 +54,7 @@ def read(work: Work, row: TraceRow) -> Trace:
     return explanation.read_trace(chain.Link(row.number, row.hash), row.body, {}, told)
 
 
-def asker_of(work: Work, key: str | None) -> stored.Asker:
+def _asker(work: Work, key: str | None) -> stored.Asker:
     """Return who made a recall, if that was kept and this handle may know."""
     asker = work.tx.documents.get(stored.ASKERS, key) if key else None
     return asker if asker and work.scope.can_read(asker.agent, asker.project) else stored.Asker()
@@ -80,7 +80,7 @@ def _request(work: Work, fields: Mapping[str, Any]) -> str | None:
     rows = work.tx.traces.newest(2 * _NEARBY + 1, max(0, work.state.traces - fields["number"] - _NEARBY))
     ids = [json.loads(row.body)["memory"] for row in rows if '"event":"remember"' in row.body]
     for record in work.visible(each.root for each in work.visible(ids).values()).values():
-        said = f"{record.wrapping[0]}{record.text}{record.wrapping[1]}"
+        said = record.text.join(record.wrapping)
         if record.source is Source.USER and fields["query"] in (work.digest(record.text), work.digest(said)):
             return record.text
     return None

@@ -44,6 +44,7 @@ const everywhere = {
     notice.focus();
     refresh();
   },
+  deleted: (message) => everywhere.done(message),
   undone: () => everywhere.done("Undone."),
 };
 
@@ -67,7 +68,7 @@ export const forget = (id, action = "forget", where = everywhere) => alone(async
   const go = () => alone(async () => {
     confirmation.close();
     const answer = await call("act", { key, action, id });
-    where.done(`Deleted ${counted(answer.deleted, "text")} for good.`);
+    where.deleted(`Deleted ${counted(answer.deleted, "text")} for good.`);
   });
   put(confirmation,
     h("h2", {}, "Delete for good?"),

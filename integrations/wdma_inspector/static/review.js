@@ -43,6 +43,12 @@ function queue(title, name, lists, card, ifEmpty) {
         put(outcome, content).focus({ preventScroll: true });
         count(1);
       },
+      deleted(message) {
+        // Its words go at once, but not its room.
+        choices.style.height = `${choices.offsetHeight}px`;
+        put(choices, h("del", {}, "[erased]"));
+        where.done(message);
+      },
       undone() {
         choices.disabled = false;
         put(outcome, "Undone.").focus({ preventScroll: true });
