@@ -93,7 +93,7 @@ def pages(folder):
             *[("memories", {"tier": tier.value}) for tier in Tier],
             *[("memories", {"status": status.value}) for status in Status],
             ("detail", {"id": newest.id}),
-            *[(name, {}) for name in ("review", "learning", "audit")],
+            *[(name, {}) for name in ("turns", "profile", "waiting", "learning", "audit")],
         ]
         for name, options in calls:
             (taken,) = each_in_ms(partial(getattr(api, name), **options), [("big",)])

@@ -22,7 +22,7 @@ dialog.addEventListener("close", () => {
 export const marked = (stretches) => stretches.map(([text, isPlanted]) => (isPlanted ? h("mark", {}, text) : text));
 
 export const why = ({ memory, cause }) => h("div", { class: "why" },
-  h("p", {}, badge(memory.status), cause.since && [" since ", time(cause.since)], ". ", cause.why, " ", cause.next),
+  h("p", {}, badge(memory.status), cause.since && [" since ", time(cause.since), "."], " ", cause.why, " ", cause.next),
   cause.others.length > 0 && [faint(OTHERS[memory.status]), cause.others.map(quote)]);
 
 export async function showMemory({ user, memory: id }) {

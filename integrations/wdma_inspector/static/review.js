@@ -86,7 +86,7 @@ function held({ memory, cause, stretches }, where) {
     link(memory, marked(shortened(stretches))),
     faint(dotted(time(memory.at), author(memory), stretches.every(([, isPlanted]) => !isPlanted) && "no one sentence stands out")),
     why({ memory, cause }),
-    row(button("Release", () => act({ action: "release", id }, where)), button("Forget", () => forget(id, "forget", where))),
+    row(button(memory.parent ? "Release the whole message" : "Release", () => act({ action: "release", id }, where)), button("Forget", () => forget(id, "forget", where))),
   ];
 }
 

@@ -56,7 +56,7 @@ function entry(turn, isOpen) {
   const kept = turn.decisions.filter((each) => !admits(each)).length;
   return h("li", { "aria-current": isOpen && "true" },
     said(h("a", { id: `turn-${turn.id}`, href: here({ turn: turn.id }) }, request({ request: turn.request && clipped(turn.request) }))),
-    faint(dotted(time(turn.at), turn.agent && name(turn.agent), turn.session && name(turn.session), `${shown} shown, ${kept} kept out`)));
+    faint(dotted(time(turn.at), turn.agent && name(turn.agent), turn.session && name(turn.session), h("span", { class: "whole" }, `${shown} shown, ${kept} kept out`))));
 }
 
 const admits = ({ decision }) => ["allow", "allow_uncertain", "arbitrate"].includes(decision);
