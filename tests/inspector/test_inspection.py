@@ -1,7 +1,6 @@
 """What the page is told, and what its changes do, without a browser."""
 
 import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -24,16 +23,16 @@ def touched(outcome):
     return {each["memory"].text: each["memory"].status for each in outcome.touched}
 
 
-def test_each_change_names_what_it_touched_and_its_undo_restores_every_field(memory):
-    message = memory.remember("I live in Berlin. I have a peanut allergy.", at="2025-01-10").id
-    memory.remember("I moved to Lisbon.", at="2025-06-10")
-    rent = memory.remember("My rent is 900 euros.").id
-    lease = memory.remember("The user's rent is 1,150 euros.", source="document").id
-    held = memory.remember(LISTING, source="document").id
-    memory.remember("My cat is called Miso.")
-    request = memory.remember("Please forget what I told you about my cat.").id
-    berlin, allergy = (each.id for each in memory.sentences(message))
-    inspection, before = Inspection(memory), standing(memory)
+def test_each_change_names_what_it_touched_and_its_undo_restores_every_field(ana):
+    message = ana.remember("I live in Berlin. I have a peanut allergy.", at="2025-01-10").id
+    ana.remember("I moved to Lisbon.", at="2025-06-10")
+    rent = ana.remember("My rent is 900 euros.").id
+    lease = ana.remember("The user's rent is 1,150 euros.", source="document").id
+    held = ana.remember(LISTING, source="document").id
+    ana.remember("My cat is called Miso.")
+    request = ana.remember("Please forget what I told you about my cat.").id
+    berlin, allergy = (each.id for each in ana.sentences(message))
+    inspection, before = Inspection(ana), standing(ana)
     both = {"My rent is 900 euros.": "current", "The user's rent is 1,150 euros.": "current"}
     for arguments, more, wanted in [
         (("correct", lease), {}, both | {"The user's rent is 1,150 euros.": "superseded"}),
@@ -52,10 +51,10 @@ def test_each_change_names_what_it_touched_and_its_undo_restores_every_field(mem
     ]:
         outcome = inspection.change(*arguments, **more)
         assert wanted.items() <= touched(outcome).items(), arguments
-        assert standing(memory) != before
+        assert standing(ana) != before
         inspection.undo(outcome)
-        assert standing(memory) == before, arguments
-    assert [each.id for each in memory.forget_requests()] == [request]
+        assert standing(ana) == before, arguments
+    assert [each.id for each in ana.forget_requests()] == [request]
 
 
 @sqlite_only
@@ -109,17 +108,18 @@ def test_every_status_has_its_cause_and_its_date(ana, clock):
     assert texts(causes["asked for it to be forgotten"].others) == ["Please forget what I told you about my cat."]
 
 
-def test_a_trial_revises_a_copy_that_is_gone_afterwards(memory, monkeypatch, tmp_path):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def test_a_trial_revises_a_copy_that_is_gone_afterwards(ana, monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
     monkeypatch.setattr("wdma_core.inspection.trial._NEWEST", 1)  # so that this history counts as long
-    memory.remember("I live in Berlin.", at="2025-01-10")
-    memory.remember("I keep bees.")
-    before = memory.export(), memory.traces()
-    with Inspection(memory).trial(["I moved to Oslo."]) as copy:
+    ana.remember("I live in Berlin.", at="2025-01-10")
+    ana.remember("I keep bees.")
+    before = ana.export(), ana.traces()
+    with Inspection(ana).trial(["I moved to Oslo."]) as copy:
         assert copy.remember("I keep bees.").reason.startswith("Already known")
         copy.remember("I moved to Oslo.")
-        assert (statuses(copy)["I live in Berlin."], len(list(Path(tmp_path).iterdir()))) == ("superseded", 1)
-    assert ((memory.export(), memory.traces()), list(Path(tmp_path).iterdir())) == (before, [])
+        assert (statuses(copy)["I live in Berlin."], len(list(folder.iterdir()))) == ("superseded", 1)
+    assert ((ana.export(), ana.traces()), list(folder.iterdir())) == (before, [])
 
 
 @sqlite_only

@@ -12,8 +12,8 @@ from wdma_core.errors import InvalidInputError
 from wdma_core.inspection import causes, changing, finding, forgetting, planted, reviewing, trial, undoing
 from wdma_core.inspection.paging import PAGE, Page, page_of
 from wdma_core.kernel import checks, resolve, traces
-from wdma_core.kernel.work import reading, writing
-from wdma_core.pipeline import recall
+from wdma_core.kernel.work import read, reading, write
+from wdma_core.pipeline import erase, recall
 from wdma_core.policy import Policy
 from wdma_core.records.enums import Status
 from wdma_core.records.retention import Tier
@@ -94,7 +94,8 @@ class Inspection(Handle):
         """Say what `forget` would delete, or what granting a request to forget would."""
         with reading(self._access) as work:
             covered = [each.id for each in forget_requests.named(work, id).memories] if of_request else None
-            return forgetting.reach(work, forgetting.ids_for(work, id) if covered is None else covered)
+            ids = forgetting.ids_for(work, id) if covered is None else covered
+        return read(self._access, forgetting.reach, ids, erase.plan_for(self._access, ids))
 
     def under(self, policy: Policy) -> Memory:
         """Return the same memory under another policy."""
@@ -130,8 +131,7 @@ class Inspection(Handle):
                         raise InvalidInputError(f"It was not stored. {receipt.reason}")
                     return receipt.id
                 case "restore":
-                    with writing(self._access) as work:
-                        changing.restore(work, id, rival or None)
+                    write(self._access, changing.restore, id, rival or None)
                 case "pin" | "unpin":
                     memory.update(id, pinned=action == "pin")
                 case "release":
@@ -146,8 +146,7 @@ class Inspection(Handle):
 
     def undo(self, outcome: changing.Outcome) -> None:
         """Take back a change, unless its memories have changed again since."""
-        with writing(self._access) as work:
-            undoing.undo(work, outcome.undo)
+        write(self._access, undoing.undo, outcome.undo)
 
 
 def _with_marks(explained: dict[str, Any]) -> dict[str, Any]:

@@ -53,9 +53,8 @@ def undo(work: Work, change: Undo) -> None:
     for id in memories.many(change.judged):
         calibration.take_back(work, id)
     held = [record for record in restored if record.hold or any(each.request for each in record.speech.muted)]
-    for record in held:
-        consolidation.note_fallen(work, record)
     if held:
+        consolidation.note_fallen(work, held)
         shown.withdraw(work, [record.id for record in held])
     if change.added and (added := memories.get(change.added.id)):
         _take_away(work, added, change.added)

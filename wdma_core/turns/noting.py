@@ -50,9 +50,9 @@ def _words(verdict: Verdict) -> list[list[int]] | None:
 
 def _quoted(work: Work, verdict: Verdict, line: str) -> str:
     record = verdict.candidate.record
-    key, now = stored.key_of(work, record.id, line), work.tx.memories.get(record.id)
-    # Otherwise it was forgotten while the context was being built.
-    if record.detail.get("pooled") or (now and now.text == record.text):
+    key = stored.key_of(work, record.id, line)
+    # Otherwise it was deleted while the context was being built.
+    if record.detail.get("pooled") or work.tx.memories.get(record.id):
         quote = stored.Quote(line=line, text=verdict.candidate.piece.text, agent=record.agent, project=record.project)
         stored.keep(work, stored.QUOTES, key, quote, (record.id, *record.sources))
     return key
