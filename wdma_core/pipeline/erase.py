@@ -31,7 +31,7 @@ class _Cut(NamedTuple):
     rest: tuple[Record, Entry] | None
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     """All that one `forget` destroys, worked out from a snapshot so that its transaction is short."""
 
     whole: list[str]
@@ -47,9 +47,14 @@ def forget(access: Access, ids: Sequence[str]) -> int:
     """Delete memories and sentences, and count them. What is left of a message is embedded before the transaction."""
     count = None
     while count is None:
-        cuts = _cuts(access, [id for id in ids if span_named(id)])
-        count = write(access, _apply, read(access, _planned, [id for id in ids if not span_named(id)], cuts))
+        count = write(access, _apply, plan_for(access, ids))
     return count
+
+
+def plan_for(access: Access, ids: Sequence[str]) -> Plan:
+    """Work out what forgetting some memories and sentences destroys. It changes nothing."""
+    cuts = _cuts(access, [id for id in ids if span_named(id)])
+    return read(access, _planned, [id for id in ids if not span_named(id)], cuts)
 
 
 def settle_request(access: Access, id: str, *, delete: bool) -> int:
@@ -117,7 +122,7 @@ def _cuts(access: Access, ids: Sequence[str]) -> list[_Cut]:
     return cuts
 
 
-def _planned(work: Work, ids: Sequence[str], cuts: Sequence[_Cut]) -> _Plan:
+def _planned(work: Work, ids: Sequence[str], cuts: Sequence[_Cut]) -> Plan:
     whole = {(root := work.get(id).root): work.get(root) for id in ids}
     emptied = {cut.record.id for cut in cuts if cut.rest is None}
     roots = work.tx.memories.many(cut.record.root for cut in cuts)
@@ -126,14 +131,14 @@ def _planned(work: Work, ids: Sequence[str], cuts: Sequence[_Cut]) -> _Plan:
     going = [(part, None) for record in whole.values() for part in work.with_parts(record)]
     gone = copies.described(work, [*going, *((work.get(c.record.id), span) for c in cuts for span in c.spans)])
     quotes = Quotes([each.quoted for each in gone], work.policy.trust.echo_share)
-    return _Plan([*whole], cuts, gone, copies.among_memories(work, gone), quotes, _edits(work, quotes), work.state)
+    return Plan([*whole], cuts, gone, copies.among_memories(work, gone), quotes, _edits(work, quotes), work.state)
 
 
 def _edits(work: Work, quotes: Quotes) -> list[Edit]:
     return [edit for feature in FEATURES for edit in feature.quoting(work, quotes)]
 
 
-def _apply(work: Work, plan: _Plan) -> int | None:
+def _apply(work: Work, plan: Plan) -> int | None:
     """Carry out a plan, and catch up with what was added since. Return None if another deletion has outdated it."""
     memories, cuts = work.tx.memories, plan.cuts
     if work.state.forgot_at != plan.seen.forgot_at or any(work.get(c.record.id).text != c.record.text for c in cuts):

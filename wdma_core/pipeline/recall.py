@@ -1,6 +1,6 @@
 """A recall from start to end: read the question, gather proposals, gate them, write the context and trace it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -26,6 +26,7 @@ from wdma_core.retention import consolidation
 from wdma_core.revision import judging
 from wdma_core.text.injected import without_injected
 from wdma_core.triggers import alerts, schedule
+from wdma_core.turns import noting
 
 _Judged = tuple[list[Verdict], Held | None]
 
@@ -50,15 +51,26 @@ def recall(
             query = query_of(seen, without_injected(text), limits, as_of, turn.history if turn else None)
             return read(access, _for_query, query, limits, budget, turn)
 
-        built, trace_id = _traced(access, judged, text, budget, limit, is_preview=is_preview)
+        built, trace_id = _traced(
+            access,
+            judged,
+            text,
+            budget,
+            limit,
+            is_preview=is_preview,
+            chat=turn.chat if turn else None,
+            excluded=limits.exclude,
+        )
         counts |= {"shown": len(built.shown), "withheld": len(built.withheld)}
         return _context(access, built, trace_id)
 
 
-def recall_profile(access: Access, budget: int) -> Context:
+def recall_profile(access: Access, budget: int, *, is_preview: bool = False) -> Context:
     """Return the context of who the user is now, and leave its trace."""
     with observed("recall"):
-        built, trace_id = _traced(access, lambda _: (read(access, _profile, Limits(), None), None), "", budget)
+        built, trace_id = _traced(
+            access, lambda _: (read(access, _profile, Limits(), None), None), "", budget, is_preview=is_preview
+        )
         return _context(access, built, trace_id)
 
 
@@ -70,13 +82,15 @@ def _traced(
     limit: int | None = None,
     *,
     is_preview: bool = False,
+    chat: str | None = None,
+    excluded: Sequence[str] = (),
 ) -> tuple[builder.Built, str]:
     """Build a context and leave its trace. If something is forgotten in between, start again."""
 
     def note(work: Work) -> str | None:
         if work.state.forgot_at != seen.state.forgot_at:
             return None
-        trace_id = _note_shown(work, text, built, budget)
+        trace_id = _note_shown(work, text, built, budget, chat, excluded)
         if held:
             held.note(work, built.text, trace_id, built.shown, verdicts)
         return trace_id
@@ -151,14 +165,17 @@ def _built(
     )
 
 
-def _note_shown(work: Work, text: str, built: builder.Built, budget: int) -> str:
+def _note_shown(
+    work: Work, text: str, built: builder.Built, budget: int, chat: str | None, excluded: Sequence[str]
+) -> str:
     """Use up the alerts that were shown, and return the id of the trace. By default nothing else changes."""
     records = [verdict.candidate.record for verdict in built.shown]
+    turn = noting.noted(work, built, text, chat, excluded)
     alerts.use_up(work, records)
     if not work.policy.gate.separate_from_retention:
         for id in work.visible(record.id for record in records):
             events.apply(work, id, Feedback.CONFIRMED)
-    return reporting.trace(work, "recall", text, [*built.shown, *built.held, *built.withheld], budget)
+    return reporting.trace(work, "recall", text, [*built.shown, *built.held, *built.withheld], budget, turn=turn)
 
 
 def _context(access: Access, built: builder.Built, trace_id: str) -> Context:
