@@ -16,7 +16,7 @@ from wdma_core import InvalidInputError
 CLEAN = (SAMPLES / "chat.csv").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["chat.csv", "chat.json", "chat.jsonl", "chat.txt", "notes.md"])
+@pytest.mark.parametrize("name", ["chat.csv", "chat.json", "chat.jsonl", "chat.txt", "notes.md", "claude_code.jsonl"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_encodings_and_crlf_change_nothing(tmp_path, name, encoding):
     text = (SAMPLES / name).read_text(encoding="utf-8").replace("\n", "\r\n")

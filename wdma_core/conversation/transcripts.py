@@ -9,7 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from wdma_core.conversation.answers import answer_in, without_widgets
 from wdma_core.conversation.packaging import without_binary
+from wdma_core.conversation.responses import UNSAID, from_item
 from wdma_core.errors import InvalidInputError
 from wdma_core.feedback.tool_results import classify
 from wdma_core.kernel import checks
@@ -37,6 +39,8 @@ _LLAMAINDEX_ROLES = {"chatbot": "assistant", "model": "assistant"}
 _CODE_RESULT = "Result of executing the code given:"
 # LangChain delivers the model's structured answer as a tool's result, and tells of a reviewer's edit before one.
 _STRUCTURED_ANSWER = "Returning structured response: "
+# Its summaries are human messages, and lose their mark when they are turned into OpenAI's shape.
+_SUMMARY = "Here is a summary of the conversation to date:\n"
 _EDITED = re.compile(r"[^\n]{0,500} Executed instead: (\S+) with arguments (\{.*\})\.(?:\n\nTool response:\n?|\Z)")
 
 
@@ -87,24 +91,42 @@ def parse(messages: Sequence[object], session: str | None, now: datetime, policy
 
 
 def as_dict(message: object, previous: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Return a message as an OpenAI-style dict, given the one before it."""
+    """Return a message or a Responses item as an OpenAI-style dict, given the one before it."""
     if isinstance(message, tuple) and len(message) == 2:
         message = {"role": message[0], "content": message[1]}
     if isinstance(message, BaseModel) and hasattr(message, "blocks"):
         message = _from_llamaindex(message)
     elif isinstance(message, BaseModel) and hasattr(message, "additional_kwargs"):
         message = _from_langchain(message, previous)
+    elif isinstance(message, BaseModel) and (hasattr(message, "role") or hasattr(message, "type")):
+        message = message.model_dump(exclude_none=True, warnings=False)  # an object of OpenAI's SDK
     if not isinstance(message, Mapping):
         raise InvalidInputError(
             "It must be a dict with a role and content, or a LangChain or LlamaIndex message, "
             f"not {type(message).__name__}."
         )
+    message = from_item(message)
     content = message.get("content")
-    # LlamaIndex's CodeActAgent writes what its code printed in the user role.
-    if message.get("role") == "user" and isinstance(content, str) and content.startswith(_CODE_RESULT):
-        return {"source": "tool", "origin": "execute", **message}
+    if message.get("role") in ("user", "human"):
+        return _by_its_author(message)
     if message.get("role") == "tool" and isinstance(content, str) and content.startswith(_STRUCTURED_ANSWER):
         return {**message, "role": "assistant", "name": None, "content": content.removeprefix(_STRUCTURED_ANSWER)}
+    return message
+
+
+def _by_its_author(message: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Frameworks write summaries, notices and tools' output in the user role."""
+    content, extras = message.get("content"), message.get("additional_kwargs")
+    opening = content[0] if isinstance(content, list) and content else content
+    opening = opening.get("text") if isinstance(opening, Mapping) else opening
+    opening = opening if isinstance(opening, str) else ""
+    made_by = extras.get("lc_source") if isinstance(extras, Mapping) else None
+    if made_by == "summarization" or opening.startswith(_SUMMARY):
+        return {**message, **UNSAID}
+    if made_by:
+        return {**message, "source": "tool" if made_by == "tool" else "assistant"}
+    if opening.startswith(_CODE_RESULT):  # what the code of LlamaIndex's CodeActAgent printed
+        return {"source": "tool", "origin": "execute", **message}
     return message
 
 
@@ -123,11 +145,14 @@ def _parse_one(
     if status not in _STATUSES:
         raise InvalidInputError(f"A tool message's status must be success, error or refused, not {status!r:.40}.")
     text = checks.text(_text_of(raw.get("content"), role), "content")
+    text = answer_in(text) if role == "assistant" else without_widgets(text)
     asked = _calls_of(raw, policy)
     name = raw.get("name") or None
     answers = None
     if role == "tool":
         call_id = str(raw.get("tool_call_id") or name)
+        if asked and asked[0].id == call_id:  # a hosted tool's result comes with its call
+            calls = {call_id: asked[0]}
         answers = calls.get(call_id) or ToolCall(call_id, str(name or "unknown"), {})
         if edit := _EDITED.match(text):
             # A tool could print such a notice too, so it cannot make the result another tool's.
@@ -219,11 +244,9 @@ def _from_langchain(message: Any, previous: Mapping[str, Any]) -> dict[str, Any]
         name: getattr(message, name, None) for name in ("id", "name", "content", "tool_calls", "tool_call_id", "status")
     }
     fields["role"] = getattr(message, "role", kind)
-    # A graph adds summaries and tools' pages as human messages. A person speaks only once the model has answered.
+    # A graph adds tools' pages as human messages. A person speaks only once the model has answered.
     made_by = message.additional_kwargs.get("lc_source") or ("tool" if _is_a_tools(previous) else None)
-    if kind == "human" and made_by:
-        fields["source"] = "tool" if made_by == "tool" else "assistant"
-    return fields
+    return fields | {"additional_kwargs": {"lc_source": made_by}} if kind == "human" else fields
 
 
 def _is_a_tools(message: Mapping[str, Any]) -> bool:
@@ -233,8 +256,6 @@ def _is_a_tools(message: Mapping[str, Any]) -> bool:
 def _from_llamaindex(message: Any) -> dict[str, Any]:
     extras, text = message.additional_kwargs, message.content or ""
     role = _LLAMAINDEX_ROLES.get(message.role.value, message.role.value)
-    if role == "assistant" and text.startswith("Thought: "):  # a ReAct trace, of which only the answer is its own
-        text = text.rpartition("\nAnswer: ")[2] if "\nAnswer: " in text else ""
     calls = [
         {"id": block.tool_call_id, "name": block.tool_name, "arguments": block.tool_kwargs}
         for block in message.blocks

@@ -47,6 +47,8 @@ class Follower:
             if message.role == "user":
                 self._on_request(message)
             elif message.answers:
+                if message.calls:  # a hosted tool's result comes with its call
+                    self._task = self._task.but(batch=self._task.batch + 1)
                 self._on_result(message, message.answers)
             elif message.calls:
                 self._task = self._task.but(batch=self._task.batch + 1)

@@ -1,28 +1,26 @@
 """Run an import and tell how it went."""
 
-import csv
 import json
-import re
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from dataclasses import replace
 from tempfile import TemporaryDirectory
 
 import typer
 
 from wdma_cli import options as shared
 from wdma_cli import terminal
+from wdma_cli.importing.decoding import TextFile
+from wdma_cli.importing.json_files import OurExportError
 from wdma_cli.importing.plan import Plan
 from wdma_cli.importing.rows import Options, Rejected
 from wdma_cli.importing.run import Tally, import_messages
-from wdma_cli.importing.sources import open_source
+from wdma_cli.importing.sources import open_source, reading
 from wdma_core import InvalidInputError, MemoryStore, Policy
 
 Target = tuple[str | None, str, str | None, str | None]
 """The store, user, agent and project."""
 
-_OUR_EXPORT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"wdma_export"')
 _MOST_IN_JSON = 1000
 _WORTH_INDEXING = 2000
 _INTERRUPTED = 130
@@ -31,9 +29,6 @@ _NOBODY = "dry run"
 
 def run_import(file: str, options: Options, target: Target | None, *, as_json: bool) -> int:
     """Import into `target`, or with None only check. Return how many rows were rejected."""
-    if _is_our_export(Path(file)):
-        _load(Path(file), options, target, as_json=as_json)
-        return 0
     tally, rejected = Tally(), list[Rejected]()
 
     def reject(row: Rejected) -> None:
@@ -41,7 +36,11 @@ def run_import(file: str, options: Options, target: Target | None, *, as_json: b
         rejected.extend([row][: _MOST_IN_JSON - len(rejected)])
 
     with ExitStack() as stack:
-        plan = _surveyed(file, options, stack)
+        with terminal.working("Reading"):
+            plan = surveyed(file, options, stack)
+        if isinstance(plan, TextFile):
+            _load(file, plan, options, target, as_json=as_json)
+            return 0
         if target:
             store = stack.enter_context(shared.open_store(target[0], create=True, upkeep=False))
             zone = shared.shared.get("timezone") if options.timezone.upper() == "UTC" else options.timezone
@@ -62,7 +61,9 @@ def run_import(file: str, options: Options, target: Target | None, *, as_json: b
         tally.outcomes.clear()
     if as_json:
         summary = {"format": plan.source.description, "read": tally.read, "outcomes": tally.outcomes}
-        terminal.print_json(summary | {"rejected": tally.rejected, "rejections": list(map(vars, rejected))})
+        summary |= {"left_out": {why.name.lower(): count for why, count in plan.left_out.items()}}
+        rejections = [{"place": row.place, "cause": row.cause} for row in rejected]
+        terminal.print_json(summary | {"rejected": tally.rejected, "rejections": rejections})
     else:
         _print_summary(plan, tally, is_dry=target is None)
     return tally.rejected
@@ -80,23 +81,23 @@ def _no_meaning(texts: Sequence[str]) -> list[list[float]]:
     return [[1.0, 0.0]] * len(texts)
 
 
-def _surveyed(file: str, options: Options, stack: ExitStack) -> Plan:
-    name = "The database" if "://" in file else file  # a URL may hold a password
-    try:
-        with terminal.working("Reading"):
+def surveyed(file: str, options: Options, stack: ExitStack) -> Plan | TextFile:
+    """Read a source once. Return the plan for it or, if it is a WDMA export, its text."""
+    with reading("The database" if "://" in file else file):  # a URL may hold a password
+        try:
             return Plan.survey(open_source(file, options, stack), options)
-    except UnicodeError as error:
-        raise InvalidInputError(
-            f"{name} is cut short or in another encoding. Name it with --encoding. ({error})"
-        ) from error
-    except (InvalidInputError, zipfile.BadZipFile, csv.Error, EOFError) as error:
-        raise InvalidInputError(f"{name} cannot be imported. {error}") from error
+        except OurExportError as found:
+            return found.file
 
 
 def _print_summary(plan: Plan, tally: Tally, *, is_dry: bool) -> None:
     terminal.say(f"Read {terminal.counted(tally.read, 'message')} ({plan.source.description}).")
     for reason, count in [*tally.outcomes.most_common(), *[("Rejected.", tally.rejected)] * bool(tally.rejected)]:
         terminal.say(f"{count:>9,}  {reason}")
+    if plan.left_out:
+        terminal.say("Left out:")
+    for why, count in plan.left_out.most_common():
+        terminal.say(f"{count:>9,}  {why.value}")
     if is_dry:
         terminal.say("This was a dry run, and nothing was stored.")
     elif tally.read >= _WORTH_INDEXING:
@@ -105,20 +106,15 @@ def _print_summary(plan: Plan, tally: Tally, *, is_dry: bool) -> None:
         )
 
 
-def _is_our_export(path: Path) -> bool:
-    if "://" in str(path) or not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return _OUR_EXPORT.match(stream.read(64)) is not None
-
-
-def _load(path: Path, options: Options, target: Target | None, *, as_json: bool) -> None:
-    if options != Options() or (target and any(target[2:])):
-        raise InvalidInputError(f"{path} is a WDMA export, which is loaded whole. Pass only --user and --store.")
+def _load(name: str, file: TextFile, options: Options, target: Target | None, *, as_json: bool) -> None:
+    if replace(options, encoding=None) != Options() or (target and any(target[2:])):
+        raise InvalidInputError(f"{name} is a WDMA export, which is loaded whole. Pass only --user and --store.")
+    with reading(name), file.open() as text:
+        content = text.read()
     try:
-        export = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InvalidInputError(f"{path} is a WDMA export, but it is cut short or damaged: {error}") from error
+        export = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{name} is a WDMA export, but it is cut short or damaged: {error}") from error
     opened = shared.open_store(target[0], create=True) if target else _scratch_store(keeps=True)
     with opened as store, terminal.working("Loading" if target else "Checking"):
         count = store.memory(target[1] if target else _NOBODY).load(export)

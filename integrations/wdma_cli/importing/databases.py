@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,13 +26,11 @@ _HISTORIES = {"LangChain": ("session_id", "message"), "LlamaIndex": ("key", "dat
 
 def sql_source(location: Path | str, options: Options, stack: ExitStack) -> Source:
     """Find the table of chat history in a SQLite file or at a database URL."""
-    try:
+    with _readable():
         engine = _engine(location)
         stack.callback(engine.dispose)
         schema = sql.MetaData()
         schema.reflect(engine)
-    except sql.exc.SQLAlchemyError as error:
-        raise InvalidInputError(f"The database cannot be read: {getattr(error, 'orig', error)}") from error
     libraries = {
         name: library
         for name, table in schema.tables.items()
@@ -42,6 +40,14 @@ def sql_source(location: Path | str, options: Options, stack: ExitStack) -> Sour
     name = _choose("table of LangChain or LlamaIndex chat history", list(libraries), options.table, "--table")
     rows = partial(_history_rows, engine, schema.tables[name], *_HISTORIES[libraries[name]])
     return Source(f"{libraries[name]} chat history in table {name}", rows)
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except sql.exc.SQLAlchemyError as error:
+        raise InvalidInputError(f"The database cannot be read: {getattr(error, 'orig', error)}") from error
 
 
 def _engine(location: Path | str) -> sql.Engine:
@@ -63,11 +69,11 @@ def _read_only(path: Path) -> sqlite3.Connection:
 def _history_rows(engine: sql.Engine, table: sql.Table, session: str, message: str) -> Iterator[Row | Rejected]:
     times = [sql.cast(column, sql.Text) for column in table.columns if field_of(column.name) == "at"]
     query = sql.select(table.c.id, table.c[session], sql.cast(table.c[message], sql.Text), *times[:1])
-    with engine.connect().execution_options(yield_per=_PAGE) as connection:
+    with _readable(), engine.connect().execution_options(yield_per=_PAGE) as connection:
         for key, name, text, *at in connection.execute(query.order_by(table.c[session], table.c.id)):
             try:
                 fields = {"message": json.loads(text), "at": at[0] if at else None, "message_id": key}
-            except (TypeError, ValueError):
+            except (TypeError, ValueError, RecursionError):
                 yield Rejected(f"row {key}", "its message is not JSON")
             else:
                 yield Row(f"row {key}", fields, {"session": None if name is None else str(name)})

@@ -27,6 +27,7 @@ class JsonStream:
         self._buffer = ""
         self._position = 0
         self.line = line
+        self.depth = 0
 
     def peek(self) -> str:
         """Return the first character of what comes next, or "" at the end."""
@@ -78,11 +79,13 @@ class JsonStream:
 
     def _between(self, opening: str, closing: str) -> Iterator[None]:
         self._expect(opening)
+        self.depth += 1
         while self.peek() != closing:
             yield
             if self.peek() != closing:
                 self._expect(",")
         self._expect(closing)
+        self.depth -= 1
 
     def _expect(self, mark: str) -> None:
         if (found := self.peek()) != mark:

@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 from wdma_cli.choices import DateOrder
 from wdma_cli.importing.dates import OrderEvidence, read_time, zone_named
 from wdma_cli.importing.messages import Message, messages_in
-from wdma_cli.importing.rows import Options, Rejected, Source, UnreadableRowError
+from wdma_cli.importing.rows import (
+    ForeignRowError,
+    LeftOut,
+    Options,
+    Rejected,
+    Source,
+    UnreadableRowError,
+    not_understood,
+)
+from wdma_cli.importing.shapes import object_of
 from wdma_core import InvalidInputError
 
 DEFAULT_SESSION = "imported"
@@ -33,25 +42,36 @@ class Plan:
     total: int
     date_order: DateOrder | None
     has_several_owners: bool
+    left_out: Counter[LeftOut]
 
     @classmethod
     def survey(cls, source: Source, options: Options) -> "Plan":
-        """Read the whole source. Raises if its dates are ambiguous or it mixes several people."""
+        """Read the whole source. Raises if it is not understood, its dates are ambiguous or it mixes people."""
         zone_named(options.timezone)
         evidence = OrderEvidence()
         owners: Counter[str] = Counter()
-        total = 0
+        left_out: Counter[LeftOut] = Counter()
+        total, is_understood, foreign = 0, False, None
         for message in _messages(source, options):
-            if isinstance(message, Message):
+            if isinstance(message, Rejected):
+                foreign = foreign or (message if message.is_foreign else None)
+            elif isinstance(message.body, LeftOut):
+                left_out[message.body] += _is_wanted(message, options)
+                continue
+            else:
+                is_understood = True
                 owners.update(filter(None, [message.owner]))
                 evidence.add(message.when, message.place)
                 evidence.add(message.conversation_start, message.place)
             total += _is_wanted(message, options)
+        if foreign and not is_understood and not options.from_sessions:
+            raise not_understood(f"It is {source.description}, but at {foreign.place} WDMA {foreign.cause}.")
         _check_owners(owners, options.from_users)
         if not total:
             where = " in the sessions named" if options.from_sessions else ""
-            raise InvalidInputError(f"It was read as {source.description}, and holds no messages{where}.")
-        return cls(source, options, total, options.date_order or evidence.order(), len(owners) > 1)
+            others = "".join(f" Left out {count:,}: {why.value}" for why, count in (+left_out).items())
+            raise InvalidInputError(f"It was read as {source.description}, and holds no messages{where}.{others}")
+        return cls(source, options, total, options.date_order or evidence.order(), len(owners) > 1, +left_out)
 
     def messages(self) -> Iterator[Ready | Rejected]:
         """Yield each message with its time and an id that is the same on every run."""
@@ -60,6 +80,8 @@ class Plan:
         for message in _messages(self.source, self.options):
             if isinstance(message, Rejected):
                 yield message
+            elif isinstance(message.body, LeftOut):
+                continue
             elif self.has_several_owners and message.owner is None:
                 yield Rejected(message.place, "the file has several users, and this row names none")
             elif _is_wanted(message, self.options):
@@ -93,12 +115,14 @@ def _messages(source: Source, options: Options) -> Iterator[Message | Rejected]:
         try:
             messages = [row] if isinstance(row, Rejected) else messages_in(row, options)
         except UnreadableRowError as error:
-            messages = [Rejected(row.place, str(error))]
+            messages = [Rejected(row.place, str(error), isinstance(error, ForeignRowError))]
+        except RecursionError:
+            messages = [Rejected(row.place, "nested too deeply")]
         for message in messages:
             if isinstance(message, Rejected):
                 yield message
             elif not options.from_sessions or message.session in options.from_sessions:
-                if message.owner or message.body["role"] == "user":
+                if message.owner or object_of(message.body).get("role") == "user":
                     last_owner[message.session] = message.owner
                 yield replace(message, owner=last_owner.get(message.session))
 

@@ -19,6 +19,7 @@ _RULE = re.compile(r"[-=*_]{3,}")
 _FENCES = ("```", "~~~")
 _SENTENCE_ENDS = tuple(".!?。！？")
 _LONGEST_PARAGRAPH_LINES = 200
+_LONGEST_HEADING = 1000  # It is repeated over each paragraph.
 
 
 def is_chat(head: str) -> bool:
@@ -55,32 +56,35 @@ def chat_rows(file: TextFile) -> Iterator[Row]:
 
 
 def document_rows(file: TextFile, source: str | None) -> Iterator[Row]:
+    """Yield the paragraphs of a file."""
+    with file.open() as text:
+        yield from paragraph_rows(text, file.name, source or "document")
+
+
+def paragraph_rows(text: Iterable[str], origin: str, source: str) -> Iterator[Row]:
     """Yield each paragraph and list item under its heading, without which "- peanuts" would say nothing."""
     # The id is constant so that a paragraph is known by its text, wherever an edit moves it.
-    about = {"id": "paragraph", "source": source or "document", "origin": file.name}
+    about = {"id": "paragraph", "source": source, "origin": origin}
     titles: list[str] = []
     lead_in: list[str] = []
     waiting: Row | None = None  # A heading or lead-in is stored by itself only when nothing follows it.
-    with file.open() as text:
-        for number, block in _blocks(text):
-            place = f"line {number}"
-            if _HEADING.match(block):
-                yield from filter(None, [waiting])
-                titles, lead_in = [block.strip("# \t")], []
-                waiting = Row(place, {**about, "content": titles[0]})
-                continue
-            bullet = _BULLET.match(block)
-            if lead_in and not bullet:
-                yield from filter(None, [waiting])
-                lead_in = []
-            row = Row(
-                place, {**about, "content": "\n".join([*titles, *lead_in, block[bullet.end() if bullet else 0 :]])}
-            )
-            if block.endswith(":") and not bullet and "\n" not in block:
-                lead_in, waiting = [block], row
-            else:
-                waiting = None
-                yield row
+    for number, block in _blocks(text):
+        place = f"line {number}"
+        if _HEADING.match(block) and len(block) <= _LONGEST_HEADING:
+            yield from filter(None, [waiting])
+            titles, lead_in = [block.strip("# \t")], []
+            waiting = Row(place, {**about, "content": titles[0]})
+            continue
+        bullet = _BULLET.match(block)
+        if lead_in and not bullet:
+            yield from filter(None, [waiting])
+            lead_in = []
+        row = Row(place, {**about, "content": "\n".join([*titles, *lead_in, block[bullet.end() if bullet else 0 :]])})
+        if block.endswith(":") and not bullet and "\n" not in block and len(block) <= _LONGEST_HEADING:
+            lead_in, waiting = [block], row
+        else:
+            waiting = None
+            yield row
     yield from filter(None, [waiting])
 
 

@@ -10,6 +10,7 @@ from wdma_core import InvalidInputError, Memory
 
 _CHUNK = 128
 _LONGEST_CHUNK = 2048
+_RETRIES = 4
 
 
 @dataclass
@@ -35,8 +36,9 @@ def import_messages(plan: Plan, memory: Memory, tally: Tally, reject: Callable[[
         for ready in chunk:
             sessions[ready.session].append(ready)
         for session, messages in sessions.items():
-            tally.outcomes.update(_store(memory, session, messages, refuse))
-            tally.read += len(messages)
+            reasons = _store(memory, session, messages, refuse)
+            tally.outcomes.update(reasons)
+            tally.read += len(reasons)
         yield
 
 
@@ -47,23 +49,41 @@ def _chunks(entries: Iterable[Ready | Rejected], refuse: Callable[[Rejected], No
         if isinstance(entry, Rejected):
             refuse(entry)
             continue
-        role = entry.message["role"]
-        if (len(chunk) >= _CHUNK and role == "user") or (len(chunk) >= _LONGEST_CHUNK and role != "tool"):
+        if len(chunk) >= _room_before(entry):
             yield chunk
             chunk = []
         chunk.append(entry)
     yield chunk
 
 
+def _room_before(entry: Ready) -> int:
+    """Return how full a chunk must be to end before a message. A result is the last to be cut from its call."""
+    role = entry.message.get("role")
+    return _CHUNK if role == "user" else 2 * _LONGEST_CHUNK if role in ("tool", None) else _LONGEST_CHUNK
+
+
 def _store(memory: Memory, session: str, messages: list[Ready], refuse: Callable[[Rejected], None]) -> list[str]:
-    """The core refuses a batch whole, so take out the message it names and offer the rest again."""
-    while messages:
+    """The core refuses a batch whole, so take out the message it names and offer the rest again.
+
+    Each offer checks the batch from its start, so one with many faults is halved.
+    """
+    for _ in range(_RETRIES):
+        if not messages:
+            return []
         try:
             receipts = memory.remember_messages([ready.message for ready in messages], session=session)
         except InvalidInputError as error:
-            if error.position is None:
-                raise
+            if error.position is None:  # The session's name is at fault.
+                for ready in messages:
+                    refuse(Rejected(ready.place, str(error)))
+                return []
             refuse(Rejected(messages.pop(error.position).place, str(error.__cause__)))
         else:
             return [receipt.reason for receipt in receipts]
-    return []
+    quarter = len(messages) // 4
+    cut = min(
+        range(quarter + 1, len(messages) - quarter),
+        key=lambda place: (_room_before(messages[place]), abs(2 * place - len(messages))),
+        default=0,
+    )
+    return _store(memory, session, messages[:cut], refuse) + _store(memory, session, messages[cut:], refuse)

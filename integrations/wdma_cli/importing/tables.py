@@ -118,7 +118,7 @@ def _fields(columns: list[tuple[str, bool]], cells: list[str], header: Header) -
             f"it has {len(cells)} cells under {len(columns)} headers; "
             f"put quotes round text that holds {DELIMITERS[header.delimiter]}"
         )
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {"content": ""}
     metadata: dict[str, Any] = {}
     for (name, is_field), cell in zip(columns, cells, strict=False):
         if field_of(name) == "metadata":
