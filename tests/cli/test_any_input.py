@@ -160,6 +160,13 @@ def test_any_file_gives_a_result_or_an_error_of_ours(tmp_path, kind):
     assert outcomes >= {"read", "refused"}
 
 
+def test_a_column_that_holds_another_type_than_it_declares_is_read(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as connection, connection:
+        connection.execute("CREATE TABLE chat (id NUMERIC, session_id DATE, message TEXT)")
+        connection.execute("INSERT INTO chat VALUES ('first', 'spring', ?)", ['{"content": "Hi"}'])
+    assert read(tmp_path / "a.db").sessions == ["spring"]
+
+
 def test_any_list_of_messages_is_parsed_or_refused():
     refused = 0
     for seed in range(CASES * 2):

@@ -140,6 +140,13 @@ def test_chatgpt_gives_speech_and_files_but_no_thoughts_or_hidden_rows(given):
     assert (found.heard, found.left_out) == ([SAID, LEASE[0], ANSWER[3]], {"machinery": 3, "reasoning": 3})
 
 
+def test_a_file_that_chatgpt_loads_in_every_turn_comes_in_once(given):
+    parts = ["Make sure to include a marker to cite this file.", *(text for _, text in LEASE)]
+    loaded = ("tool", {"content_type": "multimodal_text", "parts": parts}, {"metadata": {"command": "context_stuff"}})
+    found = given(chatgpt((*SAID, {"metadata": {"attachments": [{"name": "lease.txt"}]}}), loaded, loaded))
+    assert (found.heard, found.messages[1]["origin"]) == ([SAID, *LEASE], "lease.txt")
+
+
 def test_chatgpts_newest_branch_is_kept_where_it_names_none(given):
     [chat] = sample("chatgpt.json")
     chat = {"mapping": dict(sorted(chat["mapping"].items()))}
@@ -207,6 +214,7 @@ def queued(id, parent, prompt, **more):
         queued("x", "u", "I am done.", commandMode="task-notification"),
         {"type": "queue-operation", "operation": "enqueue", "content": "I was withdrawn."},
         {"type": "a-later-invention", "content": "I am new."},
+        {"uuid": "x", "type": "system", "attachment": {"type": "file"}},
     ],
 )
 def test_a_row_that_no_person_typed_is_left_out(given, other):

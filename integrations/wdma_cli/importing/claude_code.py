@@ -93,7 +93,7 @@ def _rewound(records: Iterable[Mapping[str, Any]]) -> set[str]:
             continue
         parent = parents[id] = label_of(record.get("parentUuid") or record.get("logicalParentUuid"))
         said, above = _message(record), anchors.get(parent, parent)
-        is_message = record.get("type") != "attachment" and not isinstance(said, LeftOut)
+        is_message = record.get("type") in ("user", "assistant") and not isinstance(said, LeftOut)
         anchors[id] = id if is_message else above or id
         latest[id] = len(parents) if is_message else 0
         if is_message and _is_prompt(object_of(said)):

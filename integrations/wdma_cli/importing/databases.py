@@ -67,8 +67,9 @@ def _read_only(path: Path) -> sqlite3.Connection:
 
 
 def _history_rows(engine: sql.Engine, table: sql.Table, session: str, message: str) -> Iterator[Row | Rejected]:
-    times = [sql.cast(column, sql.Text) for column in table.columns if field_of(column.name) == "at"]
-    query = sql.select(table.c.id, table.c[session], sql.cast(table.c[message], sql.Text), *times[:1])
+    times = [column.name for column in table.columns if field_of(column.name) == "at"]
+    # As text, since SQLite does not hold a column to its type.
+    query = sql.select(*(sql.cast(table.c[name], sql.Text) for name in ("id", session, message, *times[:1])))
     with _readable(), engine.connect().execution_options(yield_per=_PAGE) as connection:
         for key, name, text, *at in connection.execute(query.order_by(table.c[session], table.c.id)):
             try:
@@ -76,7 +77,7 @@ def _history_rows(engine: sql.Engine, table: sql.Table, session: str, message: s
             except (TypeError, ValueError, RecursionError):
                 yield Rejected(f"row {key}", "its message is not JSON")
             else:
-                yield Row(f"row {key}", fields, {"session": None if name is None else str(name)})
+                yield Row(f"row {key}", fields, {"session": name})
 
 
 def chroma_source(folder: Path, options: Options, stack: ExitStack) -> Source:

@@ -139,7 +139,7 @@ def _bodies(fields: Mapping[str, Any], known: Mapping[str, Any], options: Option
         yield from _turns(fields, blocks, who)
     for name, text in files:
         paragraphs = [row.fields for row in prose.paragraph_rows(text.splitlines(), name, "document")]
-        yield from [{"role": "user", **paragraph} for paragraph in paragraphs] or [LeftOut.NO_TEXT]
+        yield from [{"role": "user", "metadata": None, **paragraph} for paragraph in paragraphs] or [LeftOut.NO_TEXT]
 
 
 def _has_a_text_field(fields: Mapping[str, Any]) -> bool:

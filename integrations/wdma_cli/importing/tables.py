@@ -17,6 +17,7 @@ from wdma_core import InvalidInputError
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _HEADER_WITHIN = 30
 _LONGEST_CELL = 1 << 26
+_LONGEST_NAME = 1000  # Each row repeats it in its metadata.
 _GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
 
 
@@ -42,7 +43,7 @@ def find_header(head: str, text_column: str | None) -> Header | None:
         # Line by line, so that a stray quote in a title cannot swallow the header.
         for number, line in enumerate(islice(io.StringIO(head), _HEADER_WITHIN), 1):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = tuple(cell.strip() for cell in cells)
+            names = tuple(cell.strip()[:_LONGEST_NAME] for cell in cells)
             if _has_text(names, text_column):
                 found.append(Header(delimiter, number, names))
     return max(found, key=lambda header: (header.known, -header.line, len(header.names)), default=None)
