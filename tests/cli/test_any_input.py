@@ -1,4 +1,7 @@
-"""Whatever a file holds, importing it gives a result or a WdmaError. Every case is seeded."""
+"""Whatever a file holds, importing it gives a result or a WdmaError. Every case is seeded.
+
+For a longer search, set WDMA_FUZZ_CASES.
+"""
 
 import copy
 import gzip
@@ -8,13 +11,13 @@ import os
 import random
 import sqlite3
 import zipfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 
 from tests.cli.reading import SAMPLES, parsed, read, saved
 from wdma_cli.choices import Format
-from wdma_cli.importing.command import surveyed
+from wdma_cli.importing.command import loaded, surveyed
 from wdma_cli.importing.rows import Options
 from wdma_cli.importing.run import Tally, import_messages
 from wdma_core import WdmaError
@@ -178,15 +181,34 @@ def test_any_list_of_messages_is_parsed_or_refused():
     assert 0 < refused < CASES * 2
 
 
-def test_every_message_of_a_damaged_export_is_stored_or_rejected(tmp_path, memory):
-    documents = [changed_json(random.Random(seed), DOCUMENTS[seed % len(DOCUMENTS)]) for seed in range(CASES // 15)]
-    path = saved(tmp_path, json.dumps(documents).replace("user_id", "x").replace("account", "x"), "a.json")
+def imported(path, memory):
+    """Returns the count of each outcome and the rejected rows, which together must be all that the file holds."""
     tally, rejected = Tally(), []
     with ExitStack() as stack:
         plan = surveyed(str(path), Options(), stack)
         list(import_messages(plan, memory, tally, rejected.append))
-    assert tally.outcomes["Stored."] > 0
     assert plan.total == tally.read == tally.outcomes.total() + len(rejected)
+    return tally.outcomes, rejected
+
+
+def test_a_damaged_export_of_ours_is_loaded_or_refused(store, user, memory):
+    memory.remember_messages([("user", "I keep bees."), ("assistant", "How many hives?")], session="s")
+    export = memory.export()
+    for damage in ({"said": []}, {"session": "\ud800"}):
+        memories = [each | {"record": each["record"] | damage} for each in export["memories"]]
+        with pytest.raises(WdmaError, match="damaged"):
+            loaded(store.memory(f"other {user}"), export | {"memories": memories})
+    counts = []
+    for seed in range(CASES // 3):
+        with suppress(WdmaError):
+            counts.append(loaded(store.memory(f"{seed} {user}"), changed_json(random.Random(seed), export)))
+    assert 0 < len(counts) < CASES // 3
+
+
+def test_every_message_of_a_damaged_export_is_stored_or_rejected(tmp_path, memory):
+    documents = [changed_json(random.Random(seed), DOCUMENTS[seed % len(DOCUMENTS)]) for seed in range(CASES // 15)]
+    path = saved(tmp_path, json.dumps(documents).replace("user_id", "x").replace("account", "x"), "a.json")
+    assert imported(path, memory)[0]["Stored."] > 0
 
 
 @pytest.mark.parametrize("depth", [40, 400, 900, 20_000])
@@ -239,18 +261,12 @@ def test_many_faults_do_not_have_a_batch_checked_once_for_each(tmp_path, memory,
 
     monkeypatch.setattr(type(memory), "remember_messages", counted)
     rows = [{"role": "system", "content": "Hi", "at": f"{year}-01-01"} for year in (2026, 2999) * 200]
-    tally, rejected = Tally(), []
-    with ExitStack() as stack:
-        plan = surveyed(str(saved(tmp_path, json.dumps(rows), "a.json")), Options(), stack)
-        list(import_messages(plan, memory, tally, rejected.append))
-    assert (len(rejected), tally.outcomes.total()) == (200, 200)
+    outcomes, rejected = imported(saved(tmp_path, json.dumps(rows), "a.json"), memory)
+    assert (len(rejected), outcomes.total()) == (200, 200)
     assert len(offered) < 30 * len(rows)
 
 
 def test_a_session_that_cannot_be_named_costs_only_its_rows(tmp_path, memory):
     rows = [{"text": "I keep bees.", "session": name} for name in ("a\0", "b")]
-    tally, rejected = Tally(), []
-    with ExitStack() as stack:
-        plan = surveyed(str(saved(tmp_path, json.dumps(rows), "a.json")), Options(), stack)
-        list(import_messages(plan, memory, tally, rejected.append))
+    _, rejected = imported(saved(tmp_path, json.dumps(rows), "a.json"), memory)
     assert ([each.session for each in memory.list()], len(rejected)) == (["b"], 1)

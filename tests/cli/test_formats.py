@@ -179,12 +179,12 @@ def test_the_format_is_found_without_a_suffix_and_under_gzip(tmp_path, name):
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_a_large_document_is_streamed(tmp_path, indent):
-    messages = [{"role": "user", "content": f"{number} " + "buzz " * 2000} for number in range(2000)]
+    messages = [{"role": "user", "content": f"{number} " + "buzz " * 4000} for number in range(600)]
     path = saved(tmp_path, json.dumps({"messages": messages}, indent=indent), "large.json")
     tracemalloc.start()
     with ExitStack() as stack:
         stack.callback(tracemalloc.stop)
-        assert Plan.survey(open_source(str(path), Options(), stack), Options()).total == 2000
+        assert Plan.survey(open_source(str(path), Options(), stack), Options()).total == 600
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cli.reading import heard
+from tests.cli.reading import heard, parsed
 from wdma_core import InvalidInputError
 
 
@@ -80,6 +80,12 @@ MCP = {"type": "mcp_call", "id": "m", "name": "weigh", "arguments": "{}", "serve
 )
 def test_each_kind_of_tool_gives_its_call_and_how_it_ended(items, expected):
     assert heard(items) == expected
+
+
+def test_words_before_a_call_are_not_the_answer():
+    before, _, _, answer = parsed([said("I will look."), SHELL, shell(type="exit", exit_code=0), said("It is empty.")])
+    assert (before.draft.is_aside, before.message.role) == (True, "system")
+    assert (answer.draft.is_aside, answer.message.role) == (False, "assistant")
 
 
 def test_a_dict_of_an_unknown_type_is_still_refused():

@@ -37,6 +37,7 @@ def from_item(item: Mapping[str, Any]) -> Mapping[str, Any]:
         return {**kept, **_result(item), "tool_call_id": call_id, "name": item.get("name")}
     if kind in (*_HOSTED, "function_call", "program") or (kind.endswith("_call") and "call_id" in item):
         call = {"id": call_id, "name": item.get("name") or kind.removesuffix("_call"), "arguments": _arguments(item)}
+        kept["continues_turn"] = True
         result = _result(item) if kind in _HOSTED else {}
         if result.get("content") or result.get("status"):
             return {**kept, **result, "tool_call_id": call_id or call["name"], "tool_calls": [call]}

@@ -87,7 +87,16 @@ def parse(messages: Sequence[object], session: str | None, now: datetime, policy
         except InvalidInputError as error:
             raise InvalidInputError.in_batch("messages", position, error) from error
         calls |= {call.id: call for call in parsed[-1].message.calls}
+        if raw.get("continues_turn") and position and parsed[-2].message.role == "assistant":
+            parsed[-2] = _as_preamble(parsed[-2])
     return parsed
+
+
+def _as_preamble(said: Parsed) -> Parsed:
+    """What the model says before a call is an item of its own, and must not pass for the answer that ends a task."""
+    if said.message.calls:
+        return said
+    return Parsed(replace(said.message, role="system"), replace(said.draft, is_aside=True))
 
 
 def as_dict(message: object, previous: Mapping[str, Any]) -> Mapping[str, Any]:

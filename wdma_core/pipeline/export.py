@@ -135,6 +135,8 @@ def _parsed(data: object) -> _Export:
         )
     try:
         parsed = _Export.model_validate(data)
+        if not all(each.record.said for each in parsed.memories):
+            raise InvalidInputError("The export is damaged: a memory has no time at which it was said.")
         for document in parsed.documents:
             if document.collection not in COLLECTIONS:
                 raise InvalidInputError(

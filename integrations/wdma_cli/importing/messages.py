@@ -139,7 +139,9 @@ def _bodies(fields: Mapping[str, Any], known: Mapping[str, Any], options: Option
         yield from _turns(fields, blocks, who)
     for name, text in files:
         paragraphs = [row.fields for row in prose.paragraph_rows(text.splitlines(), name, "document")]
-        yield from [{"role": "user", "metadata": None, **paragraph} for paragraph in paragraphs] or [LeftOut.NO_TEXT]
+        yield from ({"role": "user", "metadata": None, **paragraph} for paragraph in paragraphs)
+        if not paragraphs:
+            yield LeftOut.NO_TEXT
 
 
 def _has_a_text_field(fields: Mapping[str, Any]) -> bool:
@@ -149,7 +151,7 @@ def _has_a_text_field(fields: Mapping[str, Any]) -> bool:
 def _foreign(fields: Mapping[str, Any]) -> ForeignRowError:
     names = ", ".join(repr(name[:40]) for name in list(fields)[:_FIELDS_NAMED]) or "none"
     more = ", ..." if len(fields) > _FIELDS_NAMED else ""
-    return ForeignRowError(f"expected a message, found an object whose fields are {names}{more}")
+    return ForeignRowError(f"expected the text of a message, and found only these fields: {names}{more}")
 
 
 def _turns(fields: Mapping[str, Any], blocks: list[Block], who: Mapping[str, Any]) -> Iterator[Body]:
