@@ -327,6 +327,11 @@ def test_a_notes_type_does_not_make_it_a_call_and_a_summary_can_be_claimed(given
     assert given(notes, source="user").heard == [("user", "I rang the vet."), ("user", "A good year.")]
 
 
+def test_a_persons_thoughts_are_theirs_and_a_models_are_not_kept(given):
+    rows = [{"type": "thought"}, {"type": "thinking", "role": "user"}, {"type": "thinking", "role": "assistant"}]
+    assert given([each | {"text": "More hives?"} for each in rows]).heard == [("user", "More hives?")] * 2
+
+
 # WDMA's own export, and formats that are not read
 
 

@@ -65,6 +65,13 @@ def test_langchain_sql_history_keeps_its_sessions(tmp_path):
     assert found.sessions == ["s1", "s1", "s2"]
 
 
+def test_sql_history_is_read_in_the_order_of_its_numbers(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database, database:
+        database.execute("CREATE TABLE chat (id INTEGER, session_id TEXT, message TEXT)")
+        database.executemany("INSERT INTO chat VALUES (?, 's', ?)", [(n, f'{{"content": "{n}"}}') for n in (10, 9)])
+    assert read(tmp_path / "a.db").turns == [("user", "9"), ("user", "10")]
+
+
 def test_a_llamaindex_chat_store_keeps_tool_calls_and_drops_thinking():
     found = read(SAMPLES / "llamaindex.json")
     assert found.turns == WEIGHING

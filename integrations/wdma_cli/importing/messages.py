@@ -28,7 +28,9 @@ Body = dict[str, Any] | LeftOut
 _SOURCES = ("user", "assistant", "tool", "document")
 _ADDRESS = re.compile(r"[/\\]|\.[A-Za-z]{2,5}$")  # of a page or a file
 _TOOL_STATUSES = ("success", "error", "refused")
-_NOBODYS = dict.fromkeys(REASONING, LeftOut.REASONING) | {
+_NOBODYS = {
+    "reasoning": LeftOut.REASONING,
+    "thinking": LeftOut.REASONING,
     "summary": LeftOut.SUMMARY,
     "compaction": LeftOut.SUMMARY,
     "remove": LeftOut.MACHINERY,
@@ -85,9 +87,11 @@ def _left_out(row: Row, fields: Mapping[str, Any], known: Mapping[str, Any], opt
     """A row with no role is the user's by default, which a row of reasoning or a summary must not be."""
     if isinstance(row.fields, LeftOut):
         return row.fields
-    kind = _type(fields).lower()
-    is_claimed = "role" in known or "source" in known or (options.source and kind == "summary")
-    return None if is_claimed and kind not in REASONING else _NOBODYS.get(kind)
+    why = _NOBODYS.get(_type(fields).lower())
+    if "role" in known or "source" in known:
+        is_a_models = role_of(known.get("role") or known.get("source")) == "assistant"
+        return why if is_a_models and why is LeftOut.REASONING else None
+    return None if options.source and why is LeftOut.SUMMARY else why
 
 
 def _type(fields: Mapping[str, Any]) -> str:
