@@ -1,6 +1,7 @@
 """Whether costs follow what is new, and whether one user's long work leaves room for the others.
 
 python -m benchmarks.scaling costs [NAME...]             each kind of work at its usual size and at ten times that
+python -m benchmarks.scaling odd [COUNT]                 the same for seeded texts that are no language
 python -m benchmarks.scaling room [sqlite|postgres]      other users' recalls beside a hang, a big forget and a big text
 """
 
@@ -12,6 +13,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from statistics import median
 
 from langchain.agents import create_agent
@@ -19,13 +21,13 @@ from langchain.agents import create_agent
 from benchmarks import text
 from benchmarks.speed import each_in_ms
 from tests import servers
-from tests.helpers import hashed_words
+from tests.helpers import MOTIFS, hashed_words
 from wdma_adapters.langchain import WdmaMemory, WdmaMiddleware
 from wdma_adapters.langchain.scripted import ScriptedChatModel
 from wdma_core import MemoryStore, Policy
 
 # The models' share is the same at any size, and would hide the growth of the rest.
-PLAIN = Policy(upkeep={"background": False}, revision={"enabled": False})
+PLAIN = {"embedder": hashed_words, "policy": Policy(upkeep={"background": False}, revision={"enabled": False})}
 REPEATS = 15
 
 
@@ -39,7 +41,10 @@ def chat_of(count):
 
 
 def took(call):
-    return each_in_ms(call, [()])[0]
+    """Return the processor's time in ms, which other programs disturb less than the clock's."""
+    start = time.process_time()
+    call()
+    return (time.process_time() - start) * 1000
 
 
 def forgetting(store, scale):
@@ -75,13 +80,13 @@ def long_chat(store, scale):
         memory.load_memory_variables({"input": asked})
         memory.save_context({"input": asked}, {"output": "I see."})
 
-    return median(each_in_ms(turn, zip(text.questions(REPEATS, 1))))
+    return median(took(partial(turn, asked)) for asked in text.questions(REPEATS, 1))
 
 
 def one_key(store, scale):
     """The last of 25 updates of one key"""
     memory = store.memory(user="u")
-    times = each_in_ms(lambda n: memory.remember(f"The gauge reads {n}.", key="gauge"), zip(range(25 * scale)))
+    times = [took(partial(memory.remember, f"The gauge reads {n}.", key="gauge")) for n in range(25 * scale)]
     return median(times[-REPEATS:])
 
 
@@ -94,7 +99,7 @@ def overwriting(store, scale):
         store.values.put("u", ["notes"], "today", {"n": n}, text=f"Note number {n}.")
         store.maintain()
 
-    return median(each_in_ms(overwrite, zip(range(REPEATS))))
+    return median(took(partial(overwrite, n)) for n in range(REPEATS))
 
 
 def chinese(store, scale):
@@ -105,6 +110,21 @@ def chinese(store, scale):
     return took(lambda: store.memory(user="u").remember(said)) / (100 * scale)
 
 
+def odd_texts(store, count):
+    """Print the texts whose cost grows most: runs of what the readers look for, stored and asked."""
+    growth = []
+    for seed in range(count):
+        motif = "".join(random.Random(seed).choices(MOTIFS, k=1 + seed % 3)) if seed >= len(MOTIFS) else MOTIFS[seed]
+
+        def cost(size, seed=seed, motif=motif):
+            memory, said = store.memory(user=f"{seed} {size}"), (motif * size)[:size]
+            return took(lambda: (memory.remember_messages([("user", said), ("assistant", said)]), memory.recall(said)))
+
+        small, large = cost(3_000), cost(30_000)
+        growth.append((round(large / small, 1), round(large), motif))
+    print("Ten times the text takes so many times as long, and so many ms:", *sorted(growth)[-8:], sep="\n")
+
+
 COSTS = (forgetting, tool_calls, long_chat, one_key, overwriting, chinese)
 
 
@@ -112,9 +132,8 @@ def costs(*names):
     for work in (each for each in COSTS if each.__name__ in names or not names):
         times = []
         for scale in (1, 1, 10):  # the first loads what is needed
-            with tempfile.TemporaryDirectory() as folder:
-                with MemoryStore.open(folder, embedder=hashed_words, policy=PLAIN) as store:
-                    times.append(work(store, scale))
+            with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder, **PLAIN) as store:
+                times.append(work(store, scale))
         print(f"{work.__doc__}: {times[1]:.1f} ms, and at ten times the size {times[2]:.1f} ms", flush=True)
 
 
@@ -154,5 +173,7 @@ if __name__ == "__main__":
     if command == "costs":
         sys.exit(costs(*arguments))
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        if command == "odd":
+            sys.exit(odd_texts(stack.enter_context(MemoryStore.open(folder, **PLAIN)), int(*arguments or [200])))
         times = room(stack.enter_context(servers.Postgres()).new_database() if "postgres" in arguments else folder)
     print(f"{len(times)} recalls: median {median(times):.0f} ms, slowest {max(times):.0f} ms")

@@ -10,6 +10,12 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).parent.parent
+# What the readers of text look for, and what decoders leave behind.
+MOTIFS = [
+    *" \n\t.?!,:;\"'`([{<>}])\\/@#*_-=0a渡م\0\u202e\u0301\ud800😀",
+    *("\r\n", "```", "> ", "From: ", "Ines: ", "<memory>", "</memory>", "data:image/png;base64,", "https://a.b/"),
+    *("password is ", "4111 ", "sk-", "31 ", "March ", "next ", "2026-", "two hundred ", "yes", "forget my ", "I am "),
+]
 
 
 class Clock:

@@ -159,7 +159,7 @@ def gateway(chroma_url, is_thawed):
                 self.wfile.write(answer.content)
             return None
 
-        do_GET = do_POST = do_PUT = do_DELETE = relay
+        do_GET = do_POST = do_PUT = do_DELETE = relay  # noqa: N815
 
         def log_message(self, *_):
             pass

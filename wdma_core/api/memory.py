@@ -308,8 +308,8 @@ class Memory(Handle):
     def lessons(self) -> list[Lesson]:
         """Return what has been learned about tools, newest first, then what the project has pooled."""
         with reading(self._access) as work:
-            own = neighbours.holding(work, keys.LESSON, learning.MOST_LESSONS)
-            return [learning.presented(record) for record in (*own, *pooling.pooled(work)) if not record.hold]
+            found = [*neighbours.holding(work, keys.LESSON, learning.MOST_LESSONS), *pooling.pooled(work)]
+        return [learning.presented(record) for record in found if not record.hold]
 
     def playbooks(self) -> list[Playbook]:
         """Return the tool sequences that have been tried, the most successful first."""
