@@ -2,7 +2,6 @@
 
 from wdma_core.api.chat import Chat
 from wdma_core.api.corpus import Corpus
-from wdma_core.api.inspection import Inspection
 from wdma_core.api.memory import Memory
 from wdma_core.api.store import MemoryStore
 from wdma_core.api.values import Values
@@ -66,7 +65,6 @@ __all__ = [
     "Heat",
     "IncompatibleStoreError",
     "IncompleteWriteError",
-    "Inspection",
     "InvalidInputError",
     "Item",
     "Kind",

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from wdma_core import Context, Inspection, InvalidInputError, Item, Memory, MemoryStore, NotFoundError, Policy, Trace
+from wdma_core import Context, InvalidInputError, Item, Memory, MemoryStore, NotFoundError, Policy, Trace
+from wdma_core.api.inspection import Inspection
 
 _TOP_K = 8
 _AMPLE_BUDGET = 8000

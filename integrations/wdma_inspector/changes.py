@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from cachetools import LRUCache
 
-from wdma_core import Inspection, MemoryStore, NotFoundError
+from wdma_core import MemoryStore, NotFoundError
+from wdma_core.api.inspection import Inspection
 from wdma_inspector.api import told
 
 _MOST_KEPT = 256

@@ -9,7 +9,7 @@ from tests.audit.test_audit import sql
 from tests.helpers import call, chat, files_holding, turn
 from wdma_cli import demo
 from wdma_cli.app import app
-from wdma_core import Inspection
+from wdma_core.api.inspection import Inspection
 from wdma_core.kernel.work import reading
 from wdma_core.turns.stored import ASKERS, QUOTES
 

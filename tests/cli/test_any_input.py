@@ -17,7 +17,7 @@ import pytest
 
 from tests.cli.reading import SAMPLES, parsed, read, saved
 from wdma_cli.choices import Format
-from wdma_cli.importing.command import loaded, surveyed
+from wdma_cli.importing.command import surveyed
 from wdma_cli.importing.rows import Options
 from wdma_cli.importing.run import Tally, import_messages
 from wdma_core import WdmaError
@@ -197,11 +197,11 @@ def test_a_damaged_export_of_ours_is_loaded_or_refused(store, user, memory):
     for damage in ({"said": []}, {"session": "\ud800"}):
         memories = [each | {"record": each["record"] | damage} for each in export["memories"]]
         with pytest.raises(WdmaError, match="damaged"):
-            loaded(store.memory(f"other {user}"), export | {"memories": memories})
+            store.memory(f"other {user}").load(export | {"memories": memories})
     counts = []
     for seed in range(CASES // 3):
         with suppress(WdmaError):
-            counts.append(loaded(store.memory(f"{seed} {user}"), changed_json(random.Random(seed), export)))
+            counts.append(store.memory(f"{seed} {user}").load(changed_json(random.Random(seed), export)))
     assert 0 < len(counts) < CASES // 3
 
 

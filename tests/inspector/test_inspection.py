@@ -6,7 +6,8 @@ import pytest
 
 from tests.helpers import chat, statuses, texts
 from tests.inspector.lived_in import LISTING
-from wdma_core import Inspection, InvalidInputError
+from wdma_core import InvalidInputError
+from wdma_core.api.inspection import Inspection
 
 pytestmark = pytest.mark.both_databases
 sqlite_only = pytest.mark.sqlite_only

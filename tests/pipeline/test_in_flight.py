@@ -3,13 +3,17 @@
 import gc
 import json
 import secrets
+from contextlib import ExitStack
 
 import pytest
 
 from tests.adapters.ways import ALL, way
 from tests.adapters.ways.chats import Chat
 from tests.helpers import files_holding, hashed_words, texts
-from wdma_core import InvalidInputError
+from wdma_cli.importing import run
+from wdma_cli.importing.command import surveyed
+from wdma_cli.importing.plan import Options
+from wdma_core import IncompleteWriteError, InvalidInputError
 
 FACT = "My locker is called quillmarrow."
 DELETIONS = {"erase": lambda memory, _: memory.erase(), "forget": lambda memory, id: memory.forget(id)}
@@ -86,6 +90,19 @@ def test_a_write_that_waits_for_its_embedder(open_store, deletion, call):
         assert (store.values.get("ana", ["notes"], "k") is None) == (deletion == "erase")
     assert pending == []
     assert_gone(store, "ana")
+
+
+def test_an_import_stops_between_its_chunks(timed, ana, delete, tmp_path, monkeypatch):
+    said = [{"role": "user", "content": "Hello, I keep bees."}, {"role": "user", "content": FACT}]
+    (file := tmp_path / "chat.json").write_text(json.dumps(said))
+    monkeypatch.setattr(run, "_CHUNK", 1)
+    with ExitStack() as stack:
+        chunks = run.import_messages(surveyed(str(file), Options(), stack), ana, run.Tally(), print)
+        next(chunks)
+        delete()
+        with pytest.raises(IncompleteWriteError, match="deleted during the import"):
+            next(chunks)
+    assert_gone(timed, "ana")
 
 
 def test_what_begins_after_a_deletion_is_stored(timed, ana, delete):

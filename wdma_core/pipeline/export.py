@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from wdma_core.chats import history
 from wdma_core.errors import InvalidInputError
@@ -145,6 +146,7 @@ def _parsed(data: object) -> _Export:
         )
     try:
         parsed = _Export.model_validate(data)
+        parsed.model_dump_json()
         if not all(each.record.said for each in parsed.memories):
             raise InvalidInputError("The export is damaged: a memory has no time at which it was said.")
         for document in parsed.documents:
@@ -153,6 +155,10 @@ def _parsed(data: object) -> _Export:
                     f"The export is damaged: it has the unknown collection {document.collection!r:.40}."
                 )
             COLLECTIONS[document.collection][0].model.model_validate(document.body)
+    except PydanticSerializationError:
+        raise InvalidInputError(
+            "The export is damaged: it holds half of a character, or a value that is not JSON."
+        ) from None
     except ValidationError as error:
         problem = error.errors()[0]
         raise InvalidInputError(

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import typer
-from pydantic_core import PydanticSerializationError
 
 from wdma_cli import options as shared
 from wdma_cli import terminal
@@ -18,7 +16,7 @@ from wdma_cli.importing.plan import Plan
 from wdma_cli.importing.rows import Options, Rejected
 from wdma_cli.importing.run import Tally, import_messages
 from wdma_cli.importing.sources import open_source, reading
-from wdma_core import InvalidInputError, Memory, MemoryStore, Policy
+from wdma_core import InvalidInputError, MemoryStore, Policy
 
 Target = tuple[str | None, str, str | None, str | None]
 """The store, user, agent and project."""
@@ -108,14 +106,6 @@ def _print_summary(plan: Plan, tally: Tally, *, is_dry: bool) -> None:
         )
 
 
-def loaded(memory: Memory, export: Any) -> int:
-    """Load a WDMA export, and return how many memories were new."""
-    try:
-        return memory.load(export)
-    except (UnicodeEncodeError, PydanticSerializationError) as error:
-        raise InvalidInputError("The export is damaged: it holds half of a character, a lone surrogate.") from error
-
-
 def _load(name: str, file: TextFile, options: Options, target: Target | None, *, as_json: bool) -> None:
     if replace(options, encoding=None) != Options() or (target and any(target[2:])):
         raise InvalidInputError(f"{name} is a WDMA export, which is loaded whole. Pass only --user and --store.")
@@ -127,7 +117,7 @@ def _load(name: str, file: TextFile, options: Options, target: Target | None, *,
         raise InvalidInputError(f"{name} is a WDMA export, but it is cut short or damaged: {error}") from error
     opened = shared.open_store(target[0], create=True) if target else _scratch_store(keeps=True)
     with opened as store, terminal.working("Loading" if target else "Checking"):
-        count = loaded(store.memory(target[1] if target else _NOBODY), export)
+        count = store.memory(target[1] if target else _NOBODY).load(export)
     if as_json:
         terminal.print_json({"format": "a WDMA export", "loaded": count if target else 0})
     else:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from wdma_cli.importing.plan import Plan, Ready
 from wdma_cli.importing.rows import Rejected
-from wdma_core import InvalidInputError, Memory
+from wdma_core import IncompleteWriteError, InvalidInputError, Memory
 
 _CHUNK = 128
 _LONGEST_CHUNK = 2048
 _RETRIES = 4
+_OVERTAKEN = "Something was deleted while"
 
 
 @dataclass
@@ -31,6 +32,7 @@ def import_messages(plan: Plan, memory: Memory, tally: Tally, reject: Callable[[
         tally.rejected += 1
         reject(row)
 
+    memory = memory.begin()
     for chunk in _chunks(plan.messages(), refuse):
         sessions: defaultdict[str, list[Ready]] = defaultdict(list)
         for ready in chunk:
@@ -39,6 +41,11 @@ def import_messages(plan: Plan, memory: Memory, tally: Tally, reject: Callable[[
             reasons = _store(memory, session, messages, refuse)
             tally.outcomes.update(reasons)
             tally.read += len(reasons)
+            if any(reason.startswith(_OVERTAKEN) for reason in reasons):
+                raise IncompleteWriteError(
+                    "Something of this user's was deleted during the import, so it stopped. "
+                    "If the file should still go in, run the same command again."
+                )
         yield
 
 
