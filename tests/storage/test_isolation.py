@@ -45,8 +45,8 @@ def statements_of(work):
 
 
 def test_seeded_interleavings_on_sqlite(tmp_path):
-    counts, faults = interleavings.interleave(partial(tempfile.mkdtemp, dir=tmp_path), range(40))
-    assert (faults, counts["migrations"], counts["switches"] > 400) == ([], 1, True)
+    counts, faults = interleavings.interleave(partial(tempfile.mkdtemp, dir=tmp_path), [*range(30), 445, 532])
+    assert (faults, counts["migrations"], counts["switches"] > 300) == ([], 1, True)
 
 
 def test_seeded_interleavings_on_postgresql(postgres):

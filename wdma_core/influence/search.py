@@ -153,9 +153,7 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
     left_out += [record.seq for record in query.lead_up]  # they are the question, and would match it best
     if limits.where:
         left_out += [seq for seq, metadata in work.tx.metadata() if not limits.where(metadata)]
-    positions = np.array(left_out, np.int64) - view.base
-    mask[positions[positions < view.size]] = False
-    return mask
+    return mask & ~view.among(left_out)
 
 
 def _holders(view: View, term: str) -> Seqs:

@@ -77,7 +77,7 @@ def just_before(work: Work, record: Record, seconds: float) -> Record | None:
     view = work.tx.view()
     gap = record.at.timestamp() - view["at"]
     earlier = view.readable(work.scope) & view["belief"] & view["from_user"] & (gap >= 0) & (gap <= seconds)
-    earlier[record.seq - view.base] = False
+    earlier &= ~view.among([record.seq])
     positions = np.flatnonzero(earlier)[::-1]
     seqs = positions[np.argsort(gap[positions], kind="stable")[:1]] + view.base
     return next(iter(work.tx.memories.at(seqs).values()), None)

@@ -154,9 +154,7 @@ def _probe(runtime: Runtime, vector: Vectors, is_earlier: bool) -> tuple[Vectors
 
 
 def _eligible(work: Work, view: View, side: Side, left_out: Collection[int]) -> Mask:
-    eligible: Mask = view.readable(work.scope) & view["belief"] & view["searchable"]
-    positions = np.fromiter(left_out, np.int64) - view.base
-    eligible[positions[positions < view.size]] = False
+    eligible: Mask = view.readable(work.scope) & view["belief"] & view["searchable"] & ~view.among(left_out)
     if side.statement.is_personal:
         eligible &= view["speaker"] == view.speakers.get(side.record.speaker, -1)
     return eligible

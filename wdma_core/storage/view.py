@@ -96,6 +96,12 @@ class View:
         """Return how many positions were given a term or lookup key."""
         return len(self._postings.of(term))
 
+    def among(self, seqs: Iterable[int]) -> Mask:
+        """Mark some records, which another snapshot may have named."""
+        positions, mask = np.fromiter(seqs, np.int64) - self.base, np.zeros(self.size, np.bool_)
+        mask[positions[(positions >= 0) & (positions < self.size)]] = True
+        return mask
+
     def having(self, traits: Trait) -> Mask:
         """Mark the records that have any of some traits."""
         mask: Mask = (self["traits"] & traits.value) != 0
