@@ -65,6 +65,13 @@ def test_langchain_sql_history_keeps_its_sessions(tmp_path):
     assert found.sessions == ["s1", "s1", "s2"]
 
 
+def test_sql_history_is_read_in_the_order_of_its_numbers(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database, database:
+        database.execute("CREATE TABLE chat (id INTEGER, session_id TEXT, message TEXT)")
+        database.executemany("INSERT INTO chat VALUES (?, 's', ?)", [(n, f'{{"content": "{n}"}}') for n in (10, 9)])
+    assert read(tmp_path / "a.db").turns == [("user", "9"), ("user", "10")]
+
+
 def test_a_llamaindex_chat_store_keeps_tool_calls_and_drops_thinking():
     found = read(SAMPLES / "llamaindex.json")
     assert found.turns == WEIGHING
@@ -179,12 +186,12 @@ def test_the_format_is_found_without_a_suffix_and_under_gzip(tmp_path, name):
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_a_large_document_is_streamed(tmp_path, indent):
-    messages = [{"role": "user", "content": f"{number} " + "buzz " * 2000} for number in range(2000)]
+    messages = [{"role": "user", "content": f"{number} " + "buzz " * 4000} for number in range(600)]
     path = saved(tmp_path, json.dumps({"messages": messages}, indent=indent), "large.json")
     tracemalloc.start()
     with ExitStack() as stack:
         stack.callback(tracemalloc.stop)
-        assert Plan.survey(open_source(str(path), Options(), stack), Options()).total == 2000
+        assert Plan.survey(open_source(str(path), Options(), stack), Options()).total == 600
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
 
 
