@@ -12,11 +12,13 @@ from benchmarks.judge import examples as english
 from benchmarks.multilingual import examples, vectors
 from wdma_core.models.multilingual import changes
 
-WIDTH, EPOCHS, BATCH, REPEATS, STRANGERS = 96, 5, 96, 4, 7000
+WIDTH, EPOCHS, BATCH, REPEATS, STRANGERS = 96, 4, 96, 4, 7000
+PEOPLE = 20
 GAIN = 12  # brings unit vectors to the scale that the layers start at
 LEFT_OUT = ("wordy", "news_wordy", "consequences", "implied", "projects", "records")
 """Long or merely implied changes are beyond a model of this size, and would teach it to guess."""
 CLASSES = {"holds": 0, "restates": 0, "replaces": 1, "corrects": 1, "partly": 2, "conflicts": 2}
+shared_words = cache(changes.shared_words)
 
 
 @cache
@@ -29,7 +31,7 @@ class Network(nn.Module):
         super().__init__()
         self.tokens, self.whole, self.news = (nn.Linear(384, WIDTH) for _ in range(3))
         self.earlier, self.later = (nn.Linear(3 * WIDTH + 1, WIDTH) for _ in range(2))
-        self.hidden, self.last = nn.Linear(7 * WIDTH + 1, 2 * WIDTH), nn.Linear(2 * WIDTH, 3)
+        self.hidden, self.last = nn.Linear(7 * WIDTH + 3, 2 * WIDTH), nn.Linear(2 * WIDTH, 3)
 
     def forward(self, batch):
         (old, old_whole, in_old), (new, new_whole, in_new) = (_padded([pair[n] for pair in batch]) for n in (0, 1))
@@ -44,14 +46,15 @@ class Network(nn.Module):
         ]
         found = functional.dropout(torch.cat(found, 1), 0.25, self.training)
         cosine = GAIN * (old_whole * new_whole).sum(1, keepdim=True)
-        return self.last(self.hidden(torch.cat([found, cosine], 1)).relu())
+        shared = GAIN * torch.tensor([shared_words(*pair[:2]) for pair in batch])
+        return self.last(self.hidden(torch.cat([found, cosine, shared], 1)).relu())
 
     def arrays(self):
         arrays = {name: each.numpy().copy() for name, each in self.state_dict().items()}
         for name in ("tokens", "whole", "news"):
             arrays[f"{name}.weight"] *= GAIN
-        for name in ("earlier", "later", "hidden"):
-            arrays[f"{name}.weight"][:, -1] *= GAIN
+        for name, last in (("earlier", 1), ("later", 1), ("hidden", 3)):
+            arrays[f"{name}.weight"][:, -last:] *= GAIN
         return {name: each.astype(np.float16) for name, each in arrays.items()}
 
 
@@ -84,7 +87,13 @@ def taught(lines, rng):
     pairs = [pair for pair in english.tagged() if not pair.origin.startswith(LEFT_OUT)] + english.fives(rng, each=2)
     pairs = [pair for pair in pairs if "[" not in pair.earlier + pair.later]
     near = english.strangers(rng.sample(pairs, 2 * STRANGERS), vectors.multilingual, rng)
-    return pairs + near + [pair for line in lines for pair in line] * REPEATS + strangers(lines, rng, 3)
+    return (
+        pairs
+        + near
+        + examples.people(rng, PEOPLE)
+        + [pair for line in lines for pair in line] * REPEATS
+        + strangers(lines, rng, 3)
+    )
 
 
 def fit(pairs):

@@ -12,7 +12,7 @@ from benchmarks import sentences, train_acts, train_critical
 from benchmarks.multilingual import examples, vectors
 from benchmarks.relevance import roles as english_roles
 from wdma_core.conversation import acts, roles
-from wdma_core.conversation.acts import Assistant, Edge, User
+from wdma_core.conversation.acts import Assistant, Edge, Name, User
 from wdma_core.conversation.roles import Gravity, Matter, Turn
 from wdma_core.critical.classifier import Basis
 from wdma_core.records.query import Need
@@ -36,7 +36,7 @@ def _statements():
 
 
 def train_what_it_does():
-    foreign = examples.sentences((User, Assistant, Edge))
+    foreign = examples.sentences((User, Assistant, Name, Edge))
     foreign += [(text, User, (User.STANDS, User.REQUEST)) for text in _statements()[::2]]
     english = train_acts.plain(train_acts.examples())
     _save(acts.MULTILINGUAL, english, foreign, asking_words=np.array(examples.asking_pieces()))

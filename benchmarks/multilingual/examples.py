@@ -1,7 +1,8 @@
 """The model-written, model-labelled examples in data/languages.
 
 A line of `sentences/` is a label and its sentences. The topic of a request to forget stands in braces. A line of
-`pairs/` is a statement, two later ones that outdate it, and two that do not.
+`pairs/` is a statement, two later ones that outdate it, and two that do not. A file of `people/` has facts
+and their changes, each as said of oneself and of another person. A change outdates only the same person's fact.
 """
 
 import re
@@ -9,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.judge.examples import HOLDS, Pair
-from wdma_core.conversation.acts import Assistant, Edge, User
+from wdma_core.conversation.acts import Assistant, Edge, Name, User
 from wdma_core.conversation.foreign_topics import pieces_of
 from wdma_core.conversation.roles import Gravity, Matter, Turn
 from wdma_core.records.query import Need
@@ -54,6 +55,8 @@ LABELS = {
     "closes": (Assistant.CLOSES,),
     "denies": (Assistant.DENIES,),
     "says": (Assistant.SAYS,),
+    "label": (Name.LABEL,),
+    "person": (Name.PERSON,),
 }
 """What the sentences of each label may be. Of several of one kind, one is right."""
 
@@ -86,6 +89,23 @@ def asking_pieces():
     outside = Counter(piece for text in requests for piece in set(pieces_of(re.sub(r"{.*?}", " ", text))))
     inside = {piece for text in requests for piece in pieces_of(" ".join(re.findall(r"{(.*?)}", text)))}
     return sorted(piece for piece, count in outside.items() if piece not in inside and (len(piece) > 1 or count > 2))
+
+
+def people(rng, each):
+    """Return pairs about the same person and about two, some of them with a few words of introduction."""
+    made = []
+    for path in sorted((DATA / "people").glob("*.txt")):
+        who, leads, *facts = (line.split(" | ") for line in path.read_text(encoding="utf-8").splitlines())
+        who[0], leads[0] = who[0].removeprefix("who: "), leads[0].removeprefix("lead: ")
+        for old, anothers_old, new, anothers_new in facts * each:
+            one, other = rng.sample(who, 2)
+            lead = rng.choice([f"{rng.choice(leads)} ", "", ""])
+            earlier, later = anothers_old.format(one), anothers_new.format(one)
+            changes = [(old, new), (earlier, later)]
+            others = [(earlier, new), (old, later), (earlier, anothers_new.format(other)), (later, new)]
+            made += [Pair(first, lead + second, ("replaces",), path.stem) for first, second in changes]
+            made += [Pair(first, lead + second, HOLDS, path.stem) for first, second in rng.sample(others, 3)]
+    return made
 
 
 def pairs():

@@ -16,7 +16,9 @@ MULTILINGUAL, ENGLISH = Multilingual(), MiniLM()
 
 @cache
 def _database():
-    database = sqlite3.connect(Path(tempfile.gettempdir()) / "wdma-vectors.db", timeout=60, isolation_level=None)
+    database = sqlite3.connect(
+        Path(tempfile.gettempdir()) / "wdma-vectors.db", timeout=60, isolation_level=None, check_same_thread=False
+    )
     database.executescript(
         "pragma journal_mode=wal; pragma synchronous=off; create table if not exists kept(key primary key, rows)"
     )

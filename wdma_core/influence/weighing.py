@@ -18,6 +18,7 @@ _DEMANDS = {Need.TALK: 3, Need.TASK: 6, Need.ASK: 0.2, Need.MANY: 0.13, Need.OWN
 """What each need multiplies the least chance by. A miss costs most where only memory can answer."""
 _AMONG_SPEAKERS = 0.07  # an answer is then spread over several people's turns
 _OF_A_PREFERENCE = 0.28  # in advice, to go against one is worse than to mention it for nothing
+_IN_ANY_LANGUAGE = 0.4  # the multilingual model sees less of what answers a question than the network expects
 _OF_CHATTER, _OF_A_PRIVATE_MATTER = 2, 1.5
 _ALWAYS_ENOUGH = 0.58
 _OF_AN_UNMET_TERM = 0.25
@@ -65,6 +66,7 @@ def _least(query: Query, traits: Trait, least_chance: float, *, is_first: bool) 
     """Return the chance that a memory needs. `is_first` is for the likeliest of all."""
     needs = query.needs or {Need.ASK: 1}
     least = least_chance * math.prod(_DEMANDS.get(need, 1) ** share for need, share in needs.items())
+    least *= _IN_ANY_LANGUAGE ** (query.is_multilingual * query.wants(Need.ASK, Need.MANY, Need.USE))
     if query.speakers:
         return float(least * _AMONG_SPEAKERS)
     if traits & (Trait.PREFERENCE | Trait.DIRECTS) or (is_first and Trait.LASTING in traits):

@@ -50,6 +50,7 @@ def query_of(work: Work, asked: str, limits: Limits, as_of: datetime | None, his
         baseline=scale.baseline,
         span=scale.span,
         is_foreign=is_unreadable,
+        is_multilingual=work.runtime.is_multilingual,
         speakers=speakers,
         as_of=as_of,
         about_past=is_english and questions.asks_about_past(text),

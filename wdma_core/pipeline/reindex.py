@@ -41,11 +41,12 @@ def reindex(ledger: Ledger, embedder: Embedder, policy: Policy, report: Callable
     total, runtime = 0, _runtime_to_reread(ledger, embedder, progress.identity, policy)
     for digest, owner in list(ledger.owners().items())[progress.finished :]:
         finished = progress.finished
+        access = Access(runtime, Scope(owner), policy) if runtime and owner and owner.kind == "user" else None
         while progress.finished == finished:
             with ledger.reading(digest) as tx:
                 records = tx.memories.after(progress.after, _AT_ONCE)
                 entries = tx.memories.entries(record.seq for record in records)
-            reread = _reread(Access(runtime, Scope(owner), policy), records, entries) if runtime and owner else {}
+            reread = _reread(access, records, entries) if access else {}
             vectors = vectors_of(partial(vectors_from, embedder, dimension=progress.identity.dimension), records)
             progress = progress.but(after=records[-1].seq) if records else progress.but(finished=finished + 1, after=-1)
             with ledger.writing(digest) as tx:

@@ -62,6 +62,8 @@ class Query(NamedTuple):
     """How far above `baseline` this embedder's cosine is where the default model's would be 1."""
     reading: Vectors | None = None
     """Its vector in the default model's space, if there is a built-in model to give one."""
+    is_multilingual: bool = False
+    """Whether the multilingual model read it."""
 
     def on_scale(self, cosine: Vectors) -> Vectors:
         """Return cosines to `vector` as the default model would give them."""

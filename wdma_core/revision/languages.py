@@ -3,12 +3,13 @@
 A pair that may be a change, and is not judged to be one, is only put in order, so that the later comes first.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
 from wdma_core.conversation.acts import reads_as_english
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.models.multilingual.changes import Change, change
+from wdma_core.models.multilingual.changes import Change, change, shared_words
 from wdma_core.models.reader import Reading
 from wdma_core.policy.revision import RevisionPolicy
 from wdma_core.records.roles import CHATTER, Role
@@ -18,6 +19,8 @@ from wdma_core.text.languages import TAUGHT, key_terms, language_of
 
 _LEAST_AFFINITY = 0.3
 _ODDS_AMONG_FEW, _ODDS_IN_A_CROWD = 1.0, 0.5
+# Alone, the judge makes too much of any word of change. So its log odds are weighed by how near the matters are.
+_EVEN_AFFINITY, _MOST_AFFINITY, _PER_AFFINITY, _OF_A_SHARED_WORD = 0.58, 0.8, 8, 1.5
 _MAY_BE_A_CHANGE = 0.4
 _MOST_ORDERED = 2
 _SHARED_KEY_TERMS, _SHARED_TERMS = 0.25, 0.5  # the second is for languages whose function words are not listed
@@ -48,12 +51,17 @@ def _judged(
     for pair in (each for each in pairs if each.affinity >= _LEAST_AFFINITY):
         if _is_repeated(pair):
             continue
-        chances = change(*map(reading.tokens, pair.texts), odds)
+        chances = change(reading, *pair.texts, odds * _nearness(pair))
         if 1 - chances.holds >= policy.model_disputes and all(judge_can_read(runtime, text) for text in pair.texts):
             is_sure = _is_sure(pair, chances, policy)
             yield Finding(pair, Relation.CHANGE if is_sure else Relation.CONFLICT, 1 - chances.holds, is_sure)
         elif 1 - chances.holds >= _MAY_BE_A_CHANGE:
             yield Finding(pair, Relation.PARALLEL)
+
+
+def _nearness(pair: Pair) -> float:
+    by_vectors = _PER_AFFINITY * (min(pair.affinity, _MOST_AFFINITY) - _EVEN_AFFINITY)
+    return math.exp(by_vectors + _OF_A_SHARED_WORD * any(shared_words(*pair.texts)))
 
 
 def _is_repeated(pair: Pair) -> bool:

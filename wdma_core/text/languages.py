@@ -88,15 +88,16 @@ def language_of(text: str) -> str | None:
 def _outweighs_english(words: list[str], code: str, *, is_short: bool) -> bool:
     """Words that both languages have count for neither. A first word that is in the lexicon may be a verb of theirs."""
     theirs = {word for word in words if code in _codes().get(word, ())}
-    framing = len(_english().intersection(words) - theirs)
-    others = [word for word in words if len(word) > 2 and word not in theirs and word not in _english()]
-    own, strange = len(theirs - _english()), sum(not entry(word).known for word in others)
-    plain = sum(entry(word).known for word in others if word != words[0])
-    if framing:
+    own = len(theirs - _english())
+    if framing := len(_english().intersection(words) - theirs):
         return own > 2 * framing
+    others = [word for word in words if len(word) > 2 and word not in theirs and word not in _english()]
+    strange = sum(not entry(word).known for word in others)
+    plain = sum(entry(word).known for word in others if word != words[0])
     if own:
         return own * own + strange > plain and (own + strange > 1 or not is_short)
-    return strange > plain and not is_short and code in _LETTERS and any(map(_LETTERS[code].search, others))
+    is_spelled_so = code in _LETTERS and any(map(_LETTERS[code].search, others))
+    return not is_short and strange > plain + (0 if is_spelled_so else 2)
 
 
 def is_foreign(text: str) -> bool:

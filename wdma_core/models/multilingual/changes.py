@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wdma_core.models.reader import Reading
 from wdma_core.records.base import Vectors
+from wdma_core.text.languages import key_terms
 
 WEIGHTS = Path(__file__).with_name("changes.npz")
 SHARPNESS = 10
@@ -24,9 +26,9 @@ class Change(NamedTuple):
     """Only some of it has, or it is not clear which of the two is true."""
 
 
-def change(earlier: Vectors, later: Vectors, odds: float = 1.0) -> Change:
-    """Judge two statements by their token vectors. `odds` multiplies those of a change."""
-    (old, old_whole), (new, new_whole) = apart(earlier), apart(later)
+def change(reading: Reading, earlier: str, later: str, odds: float = 1.0) -> Change:
+    """Judge two statements. `odds` multiplies those of a change."""
+    (old, old_whole), (new, new_whole) = apart(reading.tokens(earlier)), apart(reading.tokens(later))
     likeness = np.einsum("ik,jk->ij", old, new)
     old, new = (np.maximum(_layer("tokens", each), 0) for each in (old, new))
     first, second = _layer("whole", old_whole), _layer("whole", new_whole)
@@ -34,11 +36,17 @@ def change(earlier: Vectors, later: Vectors, odds: float = 1.0) -> Change:
         *_compared("earlier", old, new, likeness),
         *_compared("later", new, old, likeness.T),
         *(first * second, np.abs(first - second), np.maximum(_layer("news", new_whole), 0)),
-        [old_whole @ new_whole],
+        [old_whole @ new_whole, *shared_words(earlier, later)],
     ]
     scores = _layer("last", np.maximum(_layer("hidden", np.concatenate(found)), 0))
     shares = np.exp(scores - scores.max()) * (1, odds, odds)
     return Change(*(shares / shares.sum()).tolist())
+
+
+def shared_words(earlier: str, later: str) -> tuple[float, float]:
+    """Return the share of each statement's key terms that the other has too. Vectors make little of a rare name."""
+    old, new = set(key_terms(earlier)), set(key_terms(later))
+    return len(old & new) / max(1, len(old)), len(old & new) / max(1, len(new))
 
 
 def apart(token_vectors: Vectors) -> tuple[Vectors, Vectors]:
