@@ -56,10 +56,22 @@ class Binding(Connection):
     """The user's IANA time zone, by default the process's."""
 
 
+class LearningBinding(Binding):
+    """The settings of an adapter that stores what the user says."""
+
+    llm: Any = Field(default=None, exclude=True, repr=False)
+    """A model that reads the user's statements in the background, for the changes and facts in them."""
+
+
 def open_memory(binding: Binding, user: str, session: str | None = None, timezone: str | None = None) -> Memory:
     """Return the handle for one user. A run's own `timezone` comes before the adapter's. May block."""
     return open_store(binding.store).memory(
-        user=user, agent=binding.agent, project=binding.project, session=session, timezone=timezone or binding.timezone
+        user=user,
+        agent=binding.agent,
+        project=binding.project,
+        session=session,
+        timezone=timezone or binding.timezone,
+        llm=binding.llm if isinstance(binding, LearningBinding) else None,
     )
 
 

@@ -10,7 +10,7 @@ from langchain_core.chat_history import BaseChatMessageHistory
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, get_buffer_string
 from pydantic import Field, PrivateAttr
 
-from wdma_adapters.binding import Binding
+from wdma_adapters.binding import LearningBinding
 from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, linked, new_session
 from wdma_adapters.langchain.chat_history import StoredChatHistory
 from wdma_adapters.langchain.convert import from_history, text_of, to_history, to_neutral, without_thinking
@@ -33,7 +33,7 @@ else:
 _USUAL_OUTPUTS = ("output", "response", "answer", "text", "result")
 
 
-class WdmaMemory(Binding, BaseMemory):
+class WdmaMemory(LearningBinding, BaseMemory):
     """A drop-in for `ConversationBufferMemory` that also remembers across chats.
 
     The one memory variable holds the chat and what was recalled for each turn, so the prompt needs no change.

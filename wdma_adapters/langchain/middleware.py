@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
 from langchain_core.runnables.config import ensure_config
 
-from wdma_adapters.binding import DEFAULT_BUDGET, Binding
+from wdma_adapters.binding import DEFAULT_BUDGET, LearningBinding
 from wdma_adapters.langchain.following import Follower, Prompt, Run, is_typed_by_user
 from wdma_adapters.messages import error_text
 from wdma_adapters.outage import OnOutage
@@ -41,6 +41,7 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
         budget: The most tokens that recalled text may take.
         timezone: The user's IANA zone, by default the process's. A run's own `timezone` comes first.
         on_outage: Whether a failing database or embedder fails the turn (`raise`) or is logged (`skip`).
+        llm: A model that reads the user's statements in the background, for the changes and facts in them.
     """
 
     def __init__(
@@ -53,10 +54,11 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
         budget: int = DEFAULT_BUDGET,
         timezone: str | None = None,
         on_outage: OnOutage = "raise",
+        llm: Any = None,
     ) -> None:
         super().__init__()
-        binding = Binding(
-            store=store, agent=agent, project=project, budget=budget, timezone=timezone, on_outage=on_outage
+        binding = LearningBinding(
+            store=store, agent=agent, project=project, budget=budget, timezone=timezone, on_outage=on_outage, llm=llm
         )
         self._follower = Follower(binding, user, sees_tools=True)
 

@@ -12,7 +12,7 @@ from langchain_core.prompt_values import PromptValue, StringPromptValue
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
 from langchain_core.runnables.config import ensure_config
 
-from wdma_adapters.binding import DEFAULT_BUDGET, Binding
+from wdma_adapters.binding import DEFAULT_BUDGET, LearningBinding
 from wdma_adapters.langchain.following import Follower, Prompt, Run
 from wdma_adapters.langchain.identity import RUN_KEYS, USUAL_INPUTS, pick
 from wdma_adapters.outage import OnOutage
@@ -34,13 +34,16 @@ def with_memory(
     timezone: str | None = None,
     on_outage: OnOutage = "raise",
     input_key: str | None = None,
+    llm: Any = None,
 ) -> Runnable[Any, Any]:
     """Return a chat model, or a chain with one in it, that is shown what is remembered and learns from each turn.
 
     Wrap the chain where its prompt adds documents to the user's message: then only its input, or the `input_key` of
     that, counts as the user's words. The other arguments are those of `WdmaMiddleware`.
     """
-    binding = Binding(store=store, agent=agent, project=project, budget=budget, timezone=timezone, on_outage=on_outage)
+    binding = LearningBinding(
+        store=store, agent=agent, project=project, budget=budget, timezone=timezone, on_outage=on_outage, llm=llm
+    )
     follower = Follower(binding, user, sees_tools=False)
     steps = runnable.steps if isinstance(runnable, RunnableSequence) else [runnable]
     position = next((n for n in reversed(range(len(steps))) if _is_model(steps[n])), None)

@@ -10,7 +10,7 @@ from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemoryBlock
 from pydantic import Field, PrivateAttr
 
-from wdma_adapters.binding import Binding, checked_user
+from wdma_adapters.binding import Binding, LearningBinding, checked_user
 from wdma_adapters.history import linked
 from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, running_tool_results
 from wdma_adapters.llamaindex.convert import (
@@ -56,7 +56,7 @@ class _Progress:
             self.running = self.replay = self.sent = None
 
 
-class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
+class WdmaMemoryBlock(LearningBinding, BaseMemoryBlock[str]):
     """Recalls for the latest user message. It learns on every read, as `Memory` writes to a block only on overflow.
 
     It puts each turn's context into that turn's message itself, since `Memory` would move it on with every turn.

@@ -11,7 +11,7 @@ from llama_index.core.memory import BaseMemory
 from llama_index.core.utils import get_tokenizer
 from pydantic import Field, PrivateAttr
 
-from wdma_adapters.binding import Binding, checked_user
+from wdma_adapters.binding import LearningBinding, checked_user
 from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, new_session
 from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, memory_passed_to_run, running_tool_results
 from wdma_adapters.llamaindex.convert import as_sent, exchange, from_history, spoken, to_history
@@ -62,7 +62,7 @@ class _Progress:
             self.running, self.replies, self.replay = None, [], self.replay if self.announced else None
 
 
-class WdmaMemory(Binding, BaseMemory):
+class WdmaMemory(LearningBinding, BaseMemory):
     """A drop-in for `ChatMemoryBuffer` and `Memory` that also remembers across chats."""
 
     user: str
@@ -100,7 +100,10 @@ class WdmaMemory(Binding, BaseMemory):
         llm: LLM | None = None,
         **settings: Any,
     ) -> Self:
-        """Build a memory. `llm` sets the token limit, and the stock `session_id` and `chat_store_key` set `session`."""
+        """Build a memory. The stock `session_id` and `chat_store_key` set `session`.
+
+        Here `llm` only sets the token limit, and is never called. To have it read, use `WdmaMemory(llm=...)`.
+        """
         for alias in ("session_id", "chat_store_key"):
             if alias in settings:
                 settings.setdefault("session", settings.pop(alias))

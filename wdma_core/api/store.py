@@ -12,12 +12,12 @@ from wdma_core.api.handle import twin
 from wdma_core.api.memory import Memory
 from wdma_core.api.values import Values
 from wdma_core.errors import InvalidInputError
-from wdma_core.kernel import checks
+from wdma_core.kernel import checks, llm_calls
 from wdma_core.kernel.runtime import Runtime, checked_identity, open_index
 from wdma_core.kernel.traces import verify
 from wdma_core.kernel.work import Access
 from wdma_core.models.embedder import as_embedder
-from wdma_core.models.llm import Llm
+from wdma_core.models.llm import Llm, UsersLlms
 from wdma_core.models.tokens import token_counter
 from wdma_core.pipeline import reindex, upgrade
 from wdma_core.pipeline.features import FEATURES
@@ -70,7 +70,7 @@ class MemoryStore:
         settings = _checked_policy(policy) or Policy()
         timeouts = settings.timeouts
         model = as_embedder(embedder, timeouts.embedder)
-        advisor = None if llm is None else Llm(llm, settings.revision.llm_calls_per_hour, timeouts.llm)
+        advisor = None if llm is None else Llm(llm, timeouts.llm)
         ledger = Ledger(locate(location), timeouts, create=create)
         try:
             runtime = Runtime(
@@ -123,15 +123,20 @@ class MemoryStore:
         session: str | None = None,
         policy: Policy | Location | None = None,
         timezone: str | None = None,
+        llm: Any = None,
     ) -> Memory:
         """Return one user's memory. What an `agent` writes is its own, or shared with the agents of its `project`.
 
         `timezone` is the user's IANA zone, by default the process's. It decides what "tomorrow" means, and which day
-        a heading shows.
+        a heading shows. `llm` is this user's model from now on, in place of any that the store was opened with.
         """
         labels = checks.label(agent, "agent"), checks.label(project, "project"), checks.label(session, "session")
         scope = Scope(Owner("user", checks.owner_name(user)), *labels)
-        return Memory(Access(self._runtime, scope, _checked_policy(policy) or self.policy, checks.zone(timezone)))
+        access = Access(self._runtime, scope, _checked_policy(policy) or self.policy, checks.zone(timezone))
+        if llm is not None:
+            digest = self._runtime.ledger.digest(*scope.owner)
+            self._runtime.shared(UsersLlms).put(digest, Llm(llm, self.policy.timeouts.llm))
+        return Memory(access)
 
     def corpus(self, name: str, *, policy: Policy | Location | None = None) -> Corpus:
         """Return the gate for documents that a retriever of yours finds."""
@@ -156,6 +161,7 @@ class MemoryStore:
         """Return how much the store holds."""
         ledger, identity = self._runtime.ledger, self._runtime.identity
         memories, traces = ledger.counts()
+        tally = llm_calls.tally(self._runtime)
         return Stats(
             users=len(self.users()),
             memories=memories,
@@ -164,6 +170,8 @@ class MemoryStore:
             dimension=identity.dimension,
             format=migrations.FORMAT,
             size_bytes=backups.size_of(ledger.database.location),
+            llm_calls=tally.calls,
+            llm_failures=tally.failures,
         )
 
     def backup(self, folder: Location) -> Path:

@@ -112,7 +112,7 @@ def llm_job(ask: Callable[[Access], int], waiting: Collection[Any]) -> Job:
         while count := ask(visit.access):
             yield Counter(llm_calls=count)
 
-    return Job(steps, lambda work: retry_due(work, waiting) if work.runtime.llm else None, Stage.LLM)
+    return Job(steps, lambda work: retry_due(work, waiting) if work.llm else None, Stage.LLM)
 
 
 def due_in(collection: Collection[Any]) -> Callable[[Work], datetime | None]:

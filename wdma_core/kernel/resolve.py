@@ -9,6 +9,7 @@ from wdma_core.errors import NotFoundError
 from wdma_core.kernel import standing
 from wdma_core.kernel.standing import aged
 from wdma_core.kernel.work import Work
+from wdma_core.records.enums import Form, Status
 from wdma_core.records.memory import Piece, Record, span_named
 from wdma_core.records.metadata import from_json
 from wdma_core.records.results import StoredMemory
@@ -22,13 +23,17 @@ def pieces_of(work: Work, records: Collection[Record], as_of: datetime | None = 
     related = _usable(work, {id for record in marked for id in standing.linked_ids(record)})
     related |= _usable(work, {id for record in marked for id in standing.further_ids(record, related)})
     moment = standing.Moment(work.now, as_of)
-    return {
+    found = {
         record.id: [
             aged(piece, record, as_of or work.now, work.policy.trust)
             for piece in standing.pieces(record, related, moment)
         ]
         for record in records
     }
+    if facts := [record for record in records if record.form is Form.FACT]:
+        sources = pieces_of(work, _usable(work, {id for fact in facts for id in fact.sources}).values(), as_of)
+        found |= {fact.id: [_as_its_sources(piece, fact, sources) for piece in found[fact.id]] for fact in facts}
+    return found
 
 
 def whole(work: Work, record: Record) -> Piece:
@@ -104,6 +109,15 @@ def fields_of(record: Record, piece: Piece) -> dict[str, Any]:
 def presented(record: Record, piece: Piece) -> StoredMemory:
     """Return a memory as callers see it."""
     return StoredMemory(**fields_of(record, piece))
+
+
+def _as_its_sources(piece: Piece, fact: Record, sources: dict[str, list[Piece]]) -> Piece:
+    """Let a fact stand no better than any sentence that it was made of."""
+    unusable = [piece._replace(status=Status.REVOKED)]
+    made_of = zip(fact.sources, fact.detail["spans"], strict=True)
+    held = (each for id, span in made_of for each in standing.touching(sources.get(id, ()), span) or unusable)
+    weakest = standing.weakest([piece, *held])
+    return piece._replace(status=weakest.status, until=weakest.until, muted=weakest.muted)
 
 
 def _usable(work: Work, ids: set[str]) -> dict[str, Record]:

@@ -1,6 +1,6 @@
 """How a record stands at one moment, given its marks and the records that made them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -86,6 +86,16 @@ def without(text: str, spans: Sequence[Span]) -> str:
         kept.append(text[done:start])
         done = max(done, end)
     return " ".join(filter(None, map(str.strip, [*kept, text[done:]])))
+
+
+def weakest(parts: Iterable[Piece]) -> Piece:
+    """Return the piece that speaks for what rests on all of some pieces."""
+    return max(parts, key=lambda piece: (piece.muted is not None, list(Status).index(piece.status)))
+
+
+def touching(parts: Iterable[Piece], span: Span) -> list[Piece]:
+    """Return those of a record's pieces that may hold some of a sentence."""
+    return [piece for piece in parts if piece.span is None or (piece.span[0] < span[1] and span[0] < piece.span[1])]
 
 
 def aged(piece: Piece, record: Record, moment: datetime, policy: TrustPolicy) -> Piece:

@@ -10,6 +10,7 @@ from wdma_core.audit import chain
 from wdma_core.errors import NotFoundError
 from wdma_core.kernel import checks
 from wdma_core.kernel.runtime import Runtime
+from wdma_core.models.llm import Llm, UsersLlms
 from wdma_core.policy import Policy
 from wdma_core.process import deferring
 from wdma_core.records.consent import Consent
@@ -55,6 +56,11 @@ class Work:
     def index_key(self) -> IndexKey:
         """Names the owner's present collection."""
         return IndexKey(self.tx.owner.id, self.state.index_generation)
+
+    @property
+    def llm(self) -> Llm | None:
+        """The model that may read this owner's statements, if there is one."""
+        return self.runtime.shared(UsersLlms).get(self.tx.owner.digest) or self.runtime.llm
 
     def get(self, id: object) -> Record:
         """Return the record of a memory or of one of its sentences. Another user's is not found."""

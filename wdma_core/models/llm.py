@@ -1,8 +1,8 @@
-"""The optional LLM, which upkeep may ask within a budget. Nothing depends on its answers."""
+"""The optional LLM, which only upkeep asks. `kernel/llm_calls.py` keeps its budget."""
 
+import contextvars
 import logging
-import time
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
@@ -11,35 +11,46 @@ from wdma_core.process.deadlines import within
 
 logger = logging.getLogger(__name__)
 
-_HOUR = 3600
+_MOST_USERS = 4096
 
 
 class Llm:
     """A LangChain model, a LlamaIndex model, or a function from a prompt to text."""
 
-    def __init__(self, model: Any, calls_per_hour: int, seconds: float) -> None:
+    def __init__(self, model: Any, seconds: float) -> None:
         self._seconds = seconds
         self._complete = _completion(model)
-        self._calls: deque[float] = deque(maxlen=calls_per_hour)
 
-    @property
-    def has_budget(self) -> bool:
-        """Whether another call is allowed now."""
-        if len(self._calls) < (self._calls.maxlen or 0):
-            return True
-        return bool(self._calls) and time.monotonic() - self._calls[0] > _HOUR
-
-    def ask(self, prompt: str) -> str:
-        """Return the answer, or nothing if the budget is spent or the model fails."""
-        if not self.has_budget:
-            return ""
-        self._calls.append(time.monotonic())
+    def ask(self, prompt: str) -> str | None:
+        """Return the answer, or None if the model fails."""
         try:
-            answer = within(self._seconds, lambda: self._complete(prompt))
+            # The frameworks find a run's streams, callbacks and traces in its context, so the call gets an empty one.
+            answer = contextvars.Context().run(within, self._seconds, lambda: self._complete(prompt))
         except Exception as error:  # noqa: BLE001 - the caller's model may raise anything
-            logger.warning("The LLM failed (%s), and its question stays unsettled.", type(error).__name__)
-            return ""
-        return answer.strip() if isinstance(answer, str) else ""
+            logger.warning("The LLM failed (%s), which changes nothing.", type(error).__name__)
+            return None
+        if not isinstance(answer, str):
+            logger.warning("The LLM gave a %s in place of text, which changes nothing.", type(answer).__name__)
+            return None
+        return answer.strip()
+
+
+class UsersLlms:
+    """The model that was last named for each of the latest users. It needs no lock, which a fork could strand."""
+
+    def __init__(self) -> None:
+        self._models: OrderedDict[str, Llm] = OrderedDict()
+
+    def get(self, digest: str) -> Llm | None:
+        """Return a user's model, if one was named."""
+        return self._models.get(digest)
+
+    def put(self, digest: str, llm: Llm) -> None:
+        """Name a user's model."""
+        self._models[digest] = llm
+        self._models.move_to_end(digest)
+        if len(self._models) > _MOST_USERS:
+            self._models.popitem(last=False)
 
 
 def _completion(model: Any) -> Callable[[str], object]:

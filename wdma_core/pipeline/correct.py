@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from wdma_core.advice import waiting
 from wdma_core.chats import shown
 from wdma_core.conversation.replays import Written
 from wdma_core.errors import InvalidInputError
@@ -58,6 +59,7 @@ def release(work: Work, id: str) -> None:
         speech = part.speech.but(muted=tuple(each for each in part.speech.muted if not each.request))
         work.tx.memories.save(part.but(hold=None, hold_reason=None, speech=speech))
     judging.queue(work, work.with_parts(work.tx.memories[record.id]))
+    waiting.add(work, (part.id for part in parts))
 
 
 def give_feedback(work: Work, id: str, event: Feedback) -> StoredMemory:

@@ -1,5 +1,6 @@
 """Every feature that stores anything, in the order in which their jobs and hooks run."""
 
+from wdma_core.advice.feature import FEATURE as ADVICE
 from wdma_core.chats.feature import FEATURE as CHATS
 from wdma_core.conversation.feature import FEATURE as CONVERSATION
 from wdma_core.corpus.feature import FEATURE as CORPUS
@@ -11,7 +12,7 @@ from wdma_core.revision.feature import FEATURE as REVISION
 from wdma_core.triggers.feature import FEATURE as TRIGGERS
 from wdma_core.values.feature import FEATURE as VALUES
 
-FEATURES = (TRIGGERS, LESSONS, REVISION, RETENTION, FEEDBACK, CHATS, CONVERSATION, CORPUS, VALUES, KERNEL)
+FEATURES = (TRIGGERS, LESSONS, REVISION, ADVICE, RETENTION, FEEDBACK, CHATS, CONVERSATION, CORPUS, VALUES, KERNEL)
 
 COLLECTIONS = {each.name: (each, feature) for feature in FEATURES for each in feature.collections}
 STATE = {name: fate for feature in FEATURES for name, fate in feature.state.items()}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 
+from wdma_core.advice import rewording
 from wdma_core.chats.shown import ChatTurn, Held
 from wdma_core.conversation import dialogue, forget_requests
 from wdma_core.critical import offering as critical
@@ -112,15 +113,18 @@ def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | N
     verdicts = _judged(work, query, limits, _proposals(work, query, limits, budget), held)
     if not work.policy.gate.is_selective:
         return verdicts
-    return excerpts.for_request(verdicts, query, has_default_vectors=work.runtime.has_default_vectors)
+    excerpt = partial(excerpts.for_request, query=query, has_default_vectors=work.runtime.has_default_vectors)
+    return rewording.reworded(work, verdicts, query, excerpt, held)
 
 
 def _profile(work: Work, limits: Limits, as_of: datetime | None, held: Held | None = None) -> list[Verdict]:
     query = Query("", (), deferring.ask(profile.WHO, partial(work.runtime.embed_query, profile.WHO)), 0, as_of=as_of)
-    return excerpts.for_profile(_judged(work, query, limits, profile.proposals(work, query), held))
+    verdicts = _judged(work, query, limits, profile.proposals(work, query), held)
+    return rewording.reworded(work, verdicts, query, excerpts.for_profile, held)
 
 
 def _judged(work: Work, query: Query, limits: Limits, proposed: list[Found], held: Held | None) -> list[Verdict]:
+    proposed = rewording.with_sources_for_facts(work, proposed, query)
     proposed = [each for each in (*proposed, *profile.in_force(work)) if is_within(each.record, query, limits)]
     proposed += held.proposals if held else []
     return gate.judge(candidates_for(work, query, limits, proposed, held.outdated if held else ()), work.policy)

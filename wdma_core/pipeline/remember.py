@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from wdma_core.advice import waiting
 from wdma_core.audit.chain import thousandths
 from wdma_core.conversation import forget_requests, replays
 from wdma_core.conversation.acts import Acts
@@ -185,6 +186,7 @@ def _insert(
     if draft.replaces:
         marking.replace(work, draft.replaces, records[0].id)
     judging.queue(work, memories.many(record.id for record in records).values())
+    waiting.add(work, (record.id for record in records))
     is_batch_full = (work.state.next_seq - work.state.reviewed) >= work.policy.search.index_batch
     work.schedule_upkeep(work.now if is_batch_full else min(work.now, draft.at) + timedelta(days=1))
     return (

@@ -49,7 +49,9 @@ class RevisionPolicy(Section):
     passing_days: PositiveFloat = 14
     """How long a passing fact lasts when it names no time, as in "for now"."""
     llm_calls_per_hour: NonNegativeInt = 60
-    """The most calls that one process makes to `llm=`, for unsure pairs and summaries together."""
+    """The most calls to `llm=` in any hour, for all users, processes and purposes together."""
+    llm_facts: bool = True
+    """Have `llm=` turn what a user says into facts that stand alone."""
 
     @model_validator(mode="after")
     def _tell_of_idle_settings(self) -> Self:

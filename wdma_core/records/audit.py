@@ -74,3 +74,7 @@ class Stats(Frozen):
     format: int
     size_bytes: int | None
     """Of the folder. None on a database server."""
+    llm_calls: int = 0
+    """How often `llm=` has been called for this store, by any process."""
+    llm_failures: int = 0
+    """How many of those calls raised, timed out or gave no text."""

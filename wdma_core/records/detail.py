@@ -6,6 +6,7 @@ from pydantic import PlainSerializer
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from wdma_core.records.lessons import Rule
+from wdma_core.records.revision import Span
 
 
 class Detail(TypedDict, total=False):
@@ -21,3 +22,7 @@ class Detail(TypedDict, total=False):
     room: int
     """The most characters that a summary may have."""
     by_llm: bool
+    spans: tuple[Span, ...]
+    """For a fact, the sentence of each of its sources. The first is its own, and any other lent it a name."""
+    is_complete: bool
+    """Whether the facts of that sentence can take its place."""

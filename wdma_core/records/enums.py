@@ -35,6 +35,8 @@ class Form(StrEnum):
     LESSON = auto()
     PLAYBOOK = auto()
     ALERT = auto()
+    FACT = auto()
+    """What the optional LLM made of one sentence, so that it stands alone."""
 
 
 SPOKEN = (Form.BELIEF, Form.EPISODE)

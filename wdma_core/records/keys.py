@@ -8,6 +8,7 @@ Key = NewType("Key", str)
 
 ASKS = Key("#asks")
 ALERT = Key("#alert")
+FACT = Key("#fact")
 LESSON = Key("#lesson")
 PLAYBOOK = Key("#playbook")
 OVERVIEW = Key("#overview")

@@ -42,6 +42,7 @@ class Reason(StrEnum):
     PINNED = auto()
     EXCERPT = auto()
     OLD_VERSION = auto()
+    REWORDED = auto()
 
     STORED = auto()
     REPEATED = auto()
@@ -97,6 +98,7 @@ _WORDS = {
     Reason.PINNED: "It is pinned.",
     Reason.EXCERPT: "Only those of its sentences that bear on the request are shown.",
     Reason.OLD_VERSION: "A later version exists, but the request asks for this one.",
+    Reason.REWORDED: "It is shown as the facts that the LLM made of it.",
     Reason.STORED: "Stored.",
     Reason.REPEATED: "Already known; noted as said again.",
     Reason.QUARANTINED: "Stored in quarantine, since it reads as an instruction planted for the agent.",

@@ -1,13 +1,12 @@
 """Summaries of episodes, and rules from what recurs. Both link to their sources and never replace them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from wdma_core.kernel import neighbours, resolve
+from wdma_core.kernel import llm_calls, neighbours, resolve
 from wdma_core.kernel.derived import derive
 from wdma_core.kernel.safety import storable
 from wdma_core.kernel.work import Access, Work, reading, write
@@ -16,7 +15,7 @@ from wdma_core.records import keys
 from wdma_core.records.base import Frozen
 from wdma_core.records.detail import Detail
 from wdma_core.records.enums import Form, Kind, Source, Status
-from wdma_core.records.memory import Entry, Record
+from wdma_core.records.memory import Entry, Record, record_id
 from wdma_core.records.query import Found, Query
 from wdma_core.retention import summaries
 from wdma_core.retention.heat import DAY
@@ -132,19 +131,17 @@ def overviews(work: Work, query: Query) -> list[Found]:
 
 def rewrite_next(access: Access) -> int:
     """Ask for one summary, and return how many were asked for. A poor answer leaves the extract in place."""
-    llm = access.runtime.llm
     with reading(access) as work:
-        if llm is None or not llm.has_budget or not work.tx.documents.due(REWRITES, work.now, 1):
+        if (llm := work.llm) is None or not work.tx.documents.due(REWRITES, work.now, 1):
             return 0
+    if not llm_calls.reserve(access.runtime):
+        return 0
     if (claimed := write(access, _claim_rewrite)) is None:
         return 1
     summary, said = claimed
     room = summary.detail["room"]
-    text = (
-        storable(llm.ask(_PROMPT.format(room=room, messages=json.dumps(said, ensure_ascii=False))), access.policy)
-        if said
-        else ""
-    )
+    prompt = _PROMPT.format(room=room, messages=llm_calls.as_data(said, access.policy))
+    text = storable(llm_calls.ask(access.runtime, llm, prompt) or "", access.policy)
     terms, known = terms_of(text), set(terms_of(" ".join(said)))
     is_faithful = bool(terms) and len(known.intersection(terms)) >= _LEAST_FROM_SOURCES * len(terms)
     if is_faithful and len(text) <= room and not planted_instruction(text):
@@ -160,7 +157,10 @@ def _claim_rewrite(work: Work) -> tuple[Record, list[str]] | None:
         return None
     sources = [r for r in work.visible(summary.sources).values() if work.has_consent(r.session, r.category)]
     pieces = (piece for group in resolve.pieces_of(work, sources).values() for piece in group)
-    return summary, [piece.text for piece in pieces if piece.status.holds and not piece.muted]
+    if not (said := {piece.id: piece.text for piece in pieces if piece.status.holds and not piece.muted}):
+        return None
+    work.trace("ask_llm", purpose="summary", memories=list(dict.fromkeys(map(record_id, said))))
+    return summary, list(said.values())
 
 
 def _keep_rewrite(work: Work, id: str, text: str) -> None:
@@ -188,7 +188,7 @@ def _summary(work: Work, records: Sequence[Record]) -> bool:
     summary = _store(
         work, Form.SUMMARY, text, [record for record, _ in standing], kind=Kind.EPISODIC, detail=Detail(room=room)
     )
-    if work.runtime.llm:
+    if work.llm:
         work.tx.documents.put(REWRITES, summary.id, Rewrite(), sources=[summary.id], due=work.now)
     return True
 

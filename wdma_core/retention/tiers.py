@@ -12,7 +12,10 @@ from wdma_core.records.retention import Heat, Regime, Tier
 from wdma_core.retention import heat, warmth
 
 FOCUS = (Tier.SENSORY, Tier.WORKING)
-_FORMS = {Tier.EPISODIC: [Form.SUMMARY], Tier.LONG_TERM: [Form.BELIEF, Form.RULE, Form.LESSON, Form.PLAYBOOK]}
+_FORMS = {
+    Tier.EPISODIC: [Form.SUMMARY],
+    Tier.LONG_TERM: [Form.BELIEF, Form.FACT, Form.RULE, Form.LESSON, Form.PLAYBOOK],
+}
 _FOCUS_READ = 64
 
 

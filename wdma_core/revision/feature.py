@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from wdma_core.kernel.feature import Fate, Feature, Job, OnErase, Visit, llm_job
-from wdma_core.revision import judging, marking, settling
+from wdma_core.kernel.feature import Fate, Feature, Job, OnErase, Visit
+from wdma_core.revision import judging, marking
 
 
 def _judge_waiting(visit: Visit) -> list[Counter[str]]:
@@ -14,5 +14,5 @@ def _judge_waiting(visit: Visit) -> list[Counter[str]]:
 FEATURE = Feature(
     collections=(marking.UNSURE,),
     state={"unjudged": Fate(OnErase.RESET)},
-    jobs=(Job(_judge_waiting), llm_job(settling.settle_next, marking.UNSURE)),
+    jobs=(Job(_judge_waiting),),
 )

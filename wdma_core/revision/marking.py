@@ -29,9 +29,15 @@ class UnsurePair(Frozen):
 
     marked: str
     mark: Mark
+    tries: int = 0
 
 
 UNSURE = Collection("unsure", UnsurePair)
+
+
+def unsure_key(id: str, mark: Mark) -> str:
+    """Return the key under which a record's dispute waits."""
+    return f"{id}:{mark.by}:{mark.span}"
 
 
 def by_key(work: Work, record: Record, key: str | None) -> list[Change]:
@@ -153,9 +159,9 @@ def _follow_up(work: Work, old: Record, mark: Mark) -> None:
         memories.save(supersession.with_marks(new, [supersession.mirrored(mark, old)]))
     if mark.effect is Effect.RESTATED:
         events.corroborate(work, old.id, new)
-    if mark.effect is Effect.DISPUTED and work.runtime.llm and supersession.is_trusted_enough(old, new, work.policy):
+    if mark.effect is Effect.DISPUTED and work.llm and supersession.is_trusted_enough(old, new, work.policy):
         pair = UnsurePair(marked=old.id, mark=mark)
-        work.tx.documents.put(UNSURE, f"{old.id}:{new.id}:{mark.span}", pair, sources=[old.id, new.id], due=work.now)
+        work.tx.documents.put(UNSURE, unsure_key(old.id, mark), pair, sources=[old.id, new.id], due=work.now)
         work.schedule_upkeep()
 
 

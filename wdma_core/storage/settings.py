@@ -23,6 +23,12 @@ def put(connection: sa.Connection, name: str, value: str) -> None:
     connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
 
 
+def locked(connection: sa.Connection, name: str, default: str) -> str:
+    """Return a value, which nobody else can change until this transaction ends."""
+    connection.execute(_insert(connection).values(name=name, value=default).on_conflict_do_nothing())
+    return str(connection.scalar(_GET.with_for_update(), {"name": name}))
+
+
 def unset(connection: sa.Connection, name: str, value: str) -> None:
     """Remove a value, unless somebody has changed it."""
     connection.execute(settings.delete().where(settings.c.name == name, settings.c.value == value))

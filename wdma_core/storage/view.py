@@ -160,7 +160,7 @@ class View:
         columns["speaker"][position] = self.speakers.setdefault(row.speaker, len(self.speakers))
         columns["scope"][position] = self._scopes.setdefault((row.agent, row.project), len(self._scopes))
         columns["previous"][position] = columns["next"][position] = -1
-        if session and words:
+        if session and words and row.form != Form.FACT:
             if (previous := self._last_turn.get(session)) is not None:
                 columns["previous"][position], columns["next"][previous] = previous, position
             self._last_turn[session] = position

@@ -110,7 +110,7 @@ def perform(work: Work, trigger: Trigger, memory_id: str | None, firing_key: str
 
 
 def _met(work: Work, before: Record | None, after: Record) -> Iterator[tuple[Trigger, Record]]:
-    if after.form is Form.ALERT:
+    if after.form in (Form.ALERT, Form.FACT):  # a fact's source has had its turn
         return
     is_warmed = before is not None and (before.retention, before.said) != (after.retention, after.said)
     conditions = [*events_of(before, after), *[Condition.HEAT_ABOVE] * is_warmed]

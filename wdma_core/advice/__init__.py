@@ -1,0 +1,1 @@
+"""What the optional LLM adds: verdicts on pairs of statements, and facts that stand alone."""
