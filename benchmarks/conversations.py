@@ -1,6 +1,6 @@
 """Play scripted chats through the real adapters, and judge the prompt that a later question gets.
 
-    python -m benchmarks.conversations [FILE ...] [--misses] [--upkeep]
+    python -m benchmarks.conversations [FILE ...] [--misses] [--upkeep] [--llm MODEL]
 
 Each chat of `data/conversations` has probes. A probe `needs` some lines, and may name lines that must `never` appear,
 that are `not_current` or that are `not_own` words of the user. A prompt misleads if it holds such a line, or puts a
@@ -19,6 +19,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import own_model
 from wdma_core import MemoryStore, Policy
 
 DATA = Path(__file__).parent / "data" / "conversations"
@@ -163,19 +164,22 @@ def judge(chat, probe, prompt):
     return Result(chat, probe, context, missing, misleading + false_pairs(chat, entries))
 
 
-def play(chat, adapter, *, upkeep=False):
+def play(chat, adapter, *, upkeep=False, llm=None):
     """Return a result for each probe. Each is asked of its own copy, since asking is remembered too."""
     clock = Clock()
     clock.now = chat["session"][0]["at"]
-    policy = Policy(upkeep={"background": False})
-    with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder, clock=clock, policy=policy) as store:
+    policy = own_model.unhurried(Policy(upkeep={"background": False}))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        MemoryStore.open(folder, clock=clock, policy=policy, llm=llm) as store,
+    ):
         agent = adapter(store, "user", chat.get("timezone", "UTC"))
         for number, session in enumerate(chat["session"]):
             clock.now = session["at"]
             for turn in session["turns"]:
                 agent.say(f"chat {number}", turn)
                 clock.now += timedelta(seconds=20)
-            if upkeep:
+            if upkeep or llm:
                 store.maintain()
         end, export, results = clock.now, store.memory("user").export(), []
         for number, probe in enumerate(chat["probe"]):
@@ -196,11 +200,12 @@ def main():
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--upkeep", action="store_true", help="run upkeep after each session, as a pause would")
     parser.add_argument("--only", choices=["LangChain", "LlamaIndex"])
+    own_model.add_options(parser)
     args = parser.parse_args()
     warnings.simplefilter("ignore", DeprecationWarning)
-    chats = chats_in(args.files)
+    chats, llm = chats_in(args.files), own_model.chosen(args)
     for adapter in (each for each in (LangChain, LlamaIndex) if args.only in (None, each.__name__)):
-        results = [result for chat in chats for result in play(chat, adapter, upkeep=args.upkeep)]
+        results = [result for chat in chats for result in play(chat, adapter, upkeep=args.upkeep, llm=llm)]
         needing = [each for each in results if each.probe.get("needs")]
         held, misled = sum(not each.missing for each in needing), [each for each in results if each.misleading]
         for each in results if args.misses else ():

@@ -1,6 +1,6 @@
 """Score what contexts hold, on model-written and model-labelled histories, with no upkeep.
 
-python -m benchmarks.selection [FOLDER] [--misses] [--chance X]
+python -m benchmarks.selection [FOLDER] [--misses] [--chance X] [--llm MODEL]    upkeep runs only for --llm
 python -m benchmarks.selection --plot > docs/selection.svg    evidence against tokens, beside plain top-k
 """
 
@@ -9,6 +9,7 @@ import tempfile
 from collections import defaultdict
 from statistics import fmean
 
+from benchmarks import own_model
 from benchmarks.decay_curves import label
 from benchmarks.relevance.histories import NOW, histories
 from wdma_core import MemoryStore, Policy
@@ -106,11 +107,17 @@ if __name__ == "__main__":
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--chance", type=float, default=QUIET.gate.least_chance)
     parser.add_argument("--plot", action="store_true")
+    own_model.add_options(parser)
     args = parser.parse_args()
-    some = histories(args.folder)
-    with tempfile.TemporaryDirectory() as folder, MemoryStore.open(folder, clock=lambda: NOW, policy=QUIET) as store:
+    some, llm = histories(args.folder), own_model.chosen(args)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        MemoryStore.open(folder, clock=lambda: NOW, policy=own_model.unhurried(QUIET), llm=llm) as store,
+    ):
         for history in some:
             store.memory(history.name).remember_many(history.rows)
+        if llm:
+            store.maintain()
         if args.plot:
             print(plot(store, some))
         else:

@@ -8,7 +8,7 @@ import openai
 
 from tests.adapters.recording import runs
 
-pytestmark = [pytest.mark.parametrize("run", runs.RUNS), pytest.mark.filterwarnings("ignore::DeprecationWarning")]
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 NO_SERVER = "http://127.0.0.1:9/v1"
 
@@ -19,6 +19,7 @@ def replaying(run, tmp_path):
         yield store, cassette
 
 
+@pytest.mark.parametrize("run", runs.RUNS)
 async def test_a_real_model_calls_its_tool_with_what_memory_told_it(run, replaying):
     store, cassette = replaying
     calls, answer = await run(store, NO_SERVER)
@@ -28,6 +29,16 @@ async def test_a_real_model_calls_its_tool_with_what_memory_told_it(run, replayi
     assert answer in [item.text for item in store.memory(user="ana").list()]
 
 
+@pytest.mark.parametrize("run", runs.READINGS)
+async def test_a_real_model_as_llm_resolves_a_pronoun_for_a_later_chat(run, replaying):
+    store, cassette = replaying
+    done, prompt = await run(store, NO_SERVER)
+    assert (done["llm_calls"], store.stats().llm_failures, cassette.all_played) == (1, 0, True)
+    assert "[reworded] user: My sister Ines lives in Porto now." in prompt
+    assert {item.status for item in store.memory(user="ben").list()} == {"current"}
+
+
+@pytest.mark.parametrize("run", runs.RUNS)
 async def test_another_prompt_gets_no_recorded_reply(run, replaying):
     store, cassette = replaying
     with pytest.raises((openai.APIConnectionError, runs.vcr.errors.CannotOverwriteExistingCassetteException)):
@@ -35,6 +46,7 @@ async def test_another_prompt_gets_no_recorded_reply(run, replaying):
     assert cassette.play_count == 0
 
 
+@pytest.mark.parametrize("run", [*runs.RUNS, *runs.READINGS])
 def test_a_cassette_holds_no_credentials(run):
     recorded = (runs.CASSETTES / f"{run.__name__}.yaml").read_text().lower()
     assert [word for word in ("authorization", "bearer", "cookie", runs.MODEL["api_key"]) if word in recorded] == []

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from tests.helpers import statuses, texts
 
-UNSURE = ["My rent is 900 euros.", "I think my rent is 950 euros now."]
 JOBS = [("Halden Glass", "2025-01-10"), ("Birchway", "2025-04-10"), ("Norlys", "2025-06-10")]
 
 
@@ -191,58 +190,6 @@ def test_one_agents_private_change_does_not_hide_a_fact_from_another(timed):
     timed.memory(user="u", agent="a").remember("I moved to Lisbon.")
     answers = [texts(timed.memory(user="u", agent=agent).recall("Where do I live?").items) for agent in "ab"]
     assert answers == [["I moved to Lisbon."], ["I live in Berlin."]]
-
-
-@pytest.mark.parametrize(
-    ("answer", "expected"),
-    [("REPLACES", "superseded"), ("Compatible.", "current"), ("bananas", "disputed"), (None, "disputed")],
-)
-def test_an_llm_settles_only_unsure_pairs_in_upkeep(open_store, answer, expected):
-    prompts = []
-
-    def llm(prompt):
-        prompts.append(prompt)
-        return answer.strip()
-
-    store = open_store(llm=llm)
-    memory = store.memory(user="u")
-    said = ["I live in Berlin.", "I moved to Lisbon.", *UNSURE]
-    ids = [receipt.id for receipt in memory.remember_many({"text": text} for text in said)]
-    assert (prompts, memory.get(ids[2]).status) == ([], "disputed")
-    store.maintain()
-    store.maintain()
-    assert (len(prompts), memory.get(ids[2]).status) == (1, expected)
-
-
-def langchain_model():
-    return pytest.importorskip("wdma_adapters.langchain.scripted").ScriptedChatModel(replies=["REPLACES"])
-
-
-def llamaindex_model():
-    llms = pytest.importorskip("llama_index.core.llms")
-
-    class Scripted(llms.MockLLM):
-        def complete(self, prompt, **options):
-            return llms.CompletionResponse(text="REPLACES")
-
-    return Scripted()
-
-
-@pytest.mark.parametrize("model", [langchain_model, llamaindex_model])
-def test_either_frameworks_model_can_be_the_llm(open_store, model):
-    store = open_store(llm=model())
-    store.memory(user="u").remember_many({"text": text} for text in UNSURE)
-    store.maintain()
-    assert list(statuses(store.memory(user="u")).values()) == ["current", "superseded"]
-
-
-def test_the_llm_budget_holds(open_store):
-    prompts = []
-    store = open_store(llm=prompts.append, policy={"revision": {"llm_calls_per_hour": 2}})
-    for user in "abcd":
-        store.memory(user=user).remember_many({"text": text} for text in UNSURE)
-    store.maintain()
-    assert len(prompts) == 2
 
 
 STATEMENTS = [f"I live in {city}." for city in ("Berlin", "Lisbon", "Oslo")] + [f"I work at {n}." for n, _ in JOBS]

@@ -36,7 +36,15 @@ class Ready(NamedTuple):
     kind: Kind
 
 
-def prepared(access: Access, batch: Batch, offered: Sequence[tuple[Said, str]]) -> list[list[Ready]]:
+class Group(NamedTuple):
+    """The facts of one sentence."""
+
+    of: Said
+    facts: list[Ready]
+    is_complete: bool
+
+
+def prepared(access: Access, batch: Batch, offered: Sequence[tuple[Said, str]]) -> list[Group]:
     """Return the facts that are borne out, by sentence. The models run, so call it outside a transaction."""
     groups = [
         _borne_out(access, said, lead_up, [text for of, text in offered if of.key == said.key])
@@ -45,15 +53,19 @@ def prepared(access: Access, batch: Batch, offered: Sequence[tuple[Said, str]]) 
     embeddings = Embeddings(access.runtime)
     embeddings.of_all(fact.text for group in groups for fact in group)
     ready = ([each for fact in group if (each := _ready(fact, embeddings))] for group in groups)
-    return [group for group in ready if group]
+    return [
+        Group(said, own, support.are_complete([each.fact for each in own], said))
+        for (said, _), own in zip(batch.lead_ups, ready, strict=True)
+        if own
+    ]
 
 
-def store(work: Work, group: Sequence[Ready]) -> int:
+def store(work: Work, group: Group) -> int:
     """Store the facts of one sentence, as far as what they were made of still stands, and return how many."""
-    kept = [each for each in group if still_standing(work, _made_of(each.fact)) == _made_of(each.fact)]
-    if not kept or _has_facts(work, said := kept[0].fact.of):
+    kept = [each for each in group.facts if still_standing(work, _made_of(each.fact)) == _made_of(each.fact)]
+    if not kept or _has_facts(work, group.of):
         return 0
-    source, is_complete = work.get(said.record.id), support.are_complete([each.fact for each in kept], said)
+    source, is_complete = work.get(group.of.record.id), group.is_complete and len(kept) == len(group.facts)
     for fact, entry, sentence, kind in kept:
         derive(
             work,

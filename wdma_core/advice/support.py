@@ -17,8 +17,9 @@ from wdma_core.text.terms import terms_of
 
 _LONGEST, _LONGEST_LEAD_UP = 220, 120  # characters; of more, the judge would not read the start
 _FEWEST_TERMS, _MOST_LENT = 2, 5
-_BORNE_OUT = 0.6
-_KEPT_OF_A_SENTENCE = 0.5
+_ONE_FACT = 4  # terms
+_BORNE_OUT = 0.3  # the judge is shy of a part of a long sentence, and gives what is not there almost nothing
+_ALL_THERE = 0.5
 _PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|she|him|her|his|there|that|this|those|these|one)\b", re.I)
 _QUALIFIER = re.compile(r"n['’]t\b|\b(?:not|no|never|cannot|if|unless|except|only|until|because)\b", re.I)
 _NAME_OR_FIGURE = re.compile(r"(?<=\s)[A-Z][\w-]+|\d+(?:[.,:]\d+)*")
@@ -41,13 +42,14 @@ def pronouns_in(text: str) -> list[str]:
 
 
 def may_reword(said: Said) -> bool:
-    """Tell whether a sentence plainly states something. Replies, instructions and quotations stay word for word."""
+    """Tell whether a sentence is worth making facts of. Replies, instructions and quotations stay word for word."""
     record, span, text = said.record, said.span, said.text
-    is_plain = not (said.role in (*CHATTER, *DIRECTING) or record.reply_at(span) or "?" in text)
+    is_plain = not (said.role in (*CHATTER, *DIRECTING) or record.reply_at(span) or "?" in text or text.endswith(":"))
     is_firm = not (timing.is_hedged(text) or timing.is_passing(text))
     is_own = own_words(record)[slice(*span)] == record.sentence(span)
     is_legible = len(text) <= _LONGEST and reads_as_english(text) and judge_can_read(text)
-    return is_plain and is_firm and is_own and is_legible and bool(terms_of(text))
+    may_gain = len(terms_of(text)) > (0 if pronouns_in(text) else _ONE_FACT)
+    return is_plain and is_firm and is_own and is_legible and may_gain
 
 
 def borne_out(text: str, of: Said, lead_up: Sequence[Said]) -> Fact | None:
@@ -72,14 +74,16 @@ def borne_out(text: str, of: Said, lead_up: Sequence[Said]) -> Fact | None:
 
 
 def are_complete(facts: Collection[Fact], of: Said) -> bool:
-    """Tell whether some facts keep a sentence's names, figures, times and qualifiers, and half of its other words."""
+    """Tell whether some facts keep a sentence's names, figures, times and qualifiers, and say all that it does.
+
+    It may run the judge, so call it outside a transaction.
+    """
     text = " ".join(fact.text for fact in facts)
     wanted = [*_NAME_OR_FIGURE.findall(of.text), *_times(of.text, of)]
-    terms = terms_of(of.text)
     return (
         all(each.lower() in text.lower() for each in wanted)
         and len(_QUALIFIER.findall(text)) >= len(_QUALIFIER.findall(of.text))
-        and len(set(terms_of(text)).intersection(terms)) >= _KEPT_OF_A_SENTENCE * len(terms)
+        and (set(terms_of(of.text)) <= set(terms_of(text)) or judge.chances(of.text, text).restates >= _ALL_THERE)
     )
 
 

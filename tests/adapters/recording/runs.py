@@ -1,4 +1,4 @@
-"""The two agent runs that are recorded and replayed. The city reaches the model only through memory."""
+"""The agent runs that are recorded and replayed."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,12 +10,16 @@ from llama_index.core.agent.workflow import FunctionAgent
 from llama_index.llms.openai_like import OpenAILike
 
 from wdma_adapters.langchain import WdmaMiddleware
+from wdma_adapters.langchain.scripted import ScriptedChatModel
 from wdma_adapters.llamaindex import WdmaMemory
-from wdma_core import MemoryStore
+from wdma_adapters.llamaindex.scripted import ScriptedLLM
+from wdma_core import MemoryStore, Policy
 
 CASSETTES = Path(__file__).parent.parent / "cassettes"
 QUESTION = "Get the weather for the city where I live."
 MODEL = {"model": "smollm2", "api_key": "unused", "temperature": 0, "max_tokens": 60, "max_retries": 0, "timeout": 900}
+READER = MODEL | {"max_tokens": 120}
+TOLD, ASKED_LATER = ["My sister Ines came by.", "She lives in Porto now."], "Where does Ines live?"
 
 
 def get_weather(city: str) -> str:
@@ -25,7 +29,8 @@ def get_weather(city: str) -> str:
 
 def open_store(folder):
     """The clock is fixed, since the prompt holds dates and requests are matched on their body."""
-    store = MemoryStore.open(folder, clock=lambda: datetime(2025, 6, 2, tzinfo=UTC))
+    policy = Policy(upkeep={"background": False}, timeouts={"llm": MODEL["timeout"]})
+    store = MemoryStore.open(folder, clock=lambda: datetime(2025, 6, 2, tzinfo=UTC), policy=policy)
     memory = store.memory(user="ana")
     memory.remember("I live in Berlin.", at=datetime(2025, 1, 10, tzinfo=UTC))
     memory.remember("I moved to Lisbon.", at=datetime(2025, 5, 20, tzinfo=UTC))
@@ -47,7 +52,30 @@ async def llamaindex(store, base_url, question=QUESTION):
     return [call.tool_kwargs for call in result.tool_calls], result.response.content
 
 
+async def langchain_reading(store, base_url):
+    memory = WdmaMiddleware(store, user="ben", llm=ChatOpenAI(base_url=base_url, **READER))
+    agent = create_agent(model := ScriptedChatModel(), middleware=[memory])
+    for text in TOLD:
+        await agent.ainvoke({"messages": text}, {"configurable": {"thread_id": "first"}})
+    done = (await store.amaintain()).done
+    await agent.ainvoke({"messages": ASKED_LATER})
+    return done, model.prompts[-1][-1].text
+
+
+async def llamaindex_reading(store, base_url):
+    settings = {"store": store, "user": "ben", "llm": OpenAILike(api_base=base_url, is_chat_model=True, **READER)}
+    agent = FunctionAgent(llm=(model := ScriptedLLM()))
+    for text in TOLD:
+        await agent.run(text, memory=WdmaMemory(session="first", **settings))
+    done = (await store.amaintain()).done
+    await agent.run(ASKED_LATER, memory=WdmaMemory(**settings))
+    return done, model.prompts[-1][-1].content
+
+
 RUNS = [langchain, llamaindex]
+"""The real model is the agent's, and the city reaches it only through memory."""
+READINGS = [langchain_reading, llamaindex_reading]
+"""The real model is `llm=`."""
 
 
 def cassette(path, record_mode):

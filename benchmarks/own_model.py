@@ -1,0 +1,28 @@
+"""The options by which a benchmark takes a model of yours."""
+
+import pkgutil
+
+UNLIMITED = {"llm_calls_per_hour": 1_000_000}
+PATIENT = {"llm": 900}
+
+
+def add_options(parser, *, required=False):
+    parser.add_argument(
+        "--llm",
+        required=required,
+        help="package.module:name of anything that llm= takes, or with --url the name of a model. Calls are unlimited.",
+    )
+    parser.add_argument("--url", help="of an OpenAI-style API, whose key is read from OPENAI_API_KEY")
+    parser.add_argument("--max-tokens", type=int, help="of each answer, with --url")
+
+
+def chosen(args):
+    if args.llm is None or args.url is None:
+        return args.llm and pkgutil.resolve_name(args.llm)
+    from langchain_openai import ChatOpenAI
+
+    return ChatOpenAI(model=args.llm, base_url=args.url, temperature=0, max_tokens=args.max_tokens)
+
+
+def unhurried(policy):
+    return policy.but(revision=UNLIMITED, timeouts=PATIENT)
