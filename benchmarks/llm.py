@@ -2,12 +2,14 @@
 
 python -m benchmarks.llm pairs --llm my_models:chat [--name NAME] [--sample N] [--show]
 python -m benchmarks.llm facts --llm MODEL --url https://HOST/v1 [--sample N] [--show]
+python -m benchmarks.llm checks [--show]    needs no model: which true and false facts of data/supports.tsv pass?
 
 `pairs` scores revision on data/pairs_NAME.tsv. `facts` asks a question about each exchange of data/exchanges.toml,
 which is answered if one line of the context holds all that it needs. Each pair or exchange costs one call.
 """
 
 import argparse
+import csv
 import random
 import tempfile
 import tomllib
@@ -18,6 +20,9 @@ from benchmarks import own_model
 from benchmarks.judge.examples import listed
 from benchmarks.pairs import END, QUIET, START
 from wdma_core import MemoryStore
+from wdma_core.advice import support
+from wdma_core.advice.said import Said
+from wdma_core.records.memory import Record
 
 EXCHANGES = Path(__file__).parent / "data" / "exchanges.toml"
 
@@ -74,18 +79,39 @@ def score(llm, measure, cases, report=lambda line: None):
     return total
 
 
+def score_checks(report):
+    def said(text):
+        return Said(Record(id="", text=text, said=(END,), recorded_at=END), (0, len(text)))
+
+    counts = Counter()
+    with EXCHANGES.with_name("supports.tsv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            for side in ("true", "false"):
+                passes = support.borne_out(row[side], said(row["sentence"]), [said(row["before"])]) is not None
+                counts.update({f"{side} facts": 1, f"{side} facts kept": int(passes)})
+                if passes != (side == "true"):
+                    report(f"{side}: {row['before']} {row['sentence']} | {row[side]}")
+    return counts
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["pairs", "facts"])
+    parser.add_argument("measure", choices=["pairs", "facts", "checks"])
     parser.add_argument("--name", default="oblique_set_aside")
     parser.add_argument("--sample", type=int, help="score only so many, always the same")
     parser.add_argument("--show", action="store_true", help="print each case, before and after")
-    own_model.add_options(parser, required=True)
+    own_model.add_options(parser)
     args = parser.parse_args()
-    cases = listed(args.name) if args.measure == "pairs" else tomllib.loads(EXCHANGES.read_text("utf-8"))["exchange"]
-    random.Random(0).shuffle(cases)
-    totals = score(
-        own_model.chosen(args), args.measure, cases[: args.sample], print if args.show else lambda line: None
-    )
+    show = print if args.show else lambda line: None
+    if args.measure == "checks":
+        totals = score_checks(show)
+    elif args.llm is None:
+        parser.error("Name your model with --llm.")
+    else:
+        cases = (
+            listed(args.name) if args.measure == "pairs" else tomllib.loads(EXCHANGES.read_text("utf-8"))["exchange"]
+        )
+        random.Random(0).shuffle(cases)
+        totals = score(own_model.chosen(args), args.measure, cases[: args.sample], show)
     for name, count in sorted(totals.items()):
         print(f"{name}: {count}")

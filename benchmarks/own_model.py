@@ -6,10 +6,9 @@ UNLIMITED = {"llm_calls_per_hour": 1_000_000}
 PATIENT = {"llm": 900}
 
 
-def add_options(parser, *, required=False):
+def add_options(parser):
     parser.add_argument(
         "--llm",
-        required=required,
         help="package.module:name of anything that llm= takes, or with --url the name of a model. Calls are unlimited.",
     )
     parser.add_argument("--url", help="of an OpenAI-style API, whose key is read from OPENAI_API_KEY")

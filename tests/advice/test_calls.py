@@ -39,8 +39,7 @@ def test_the_budget_is_shared_by_all_who_open_the_store_and_comes_back_after_an_
     for user in "abc":
         first.memory(user).remember(BEES)
     first.maintain()
-    second.maintain()
-    assert (len(model.prompts), second.stats().llm_calls) == (2, 2)
+    assert (second.maintain().done["llm_put_off"], len(model.prompts), second.stats().llm_calls) == (1, 2, 2)
     monkeypatch.setattr(llm_calls, "_HOUR", -61)
     second.maintain()
     assert len(model.prompts) == 3

@@ -101,6 +101,14 @@ def test_a_fact_follows_its_own_sentence_and_not_the_rest_of_the_message(with_ll
     assert set(facts(memory).values()) == {"current"}
 
 
+def test_a_fact_made_while_the_user_thought_does_not_part_a_reply_from_its_message(with_llm, upkeep):
+    memory = with_llm(Model({LIST: PARTS}))
+    before = chat(memory, LIST, "Is it the hybrid?")
+    assert upkeep()["llm_facts"] == 3
+    memory.remember_messages([*before, {"role": "user", "content": "Yes."}], session="s")
+    assert "Is it the hybrid? → user: Yes." in memory.preview("What car do I drive?").text
+
+
 def test_forgetting_the_sentence_that_lent_a_name_erases_every_copy_of_it(ines, quiet_store):
     talk = ines.chat("later")
     assert FACT in talk.recall(WHERE, turn=["1"], exclude=[ids(ines)[INES[0]]]).text
@@ -151,6 +159,8 @@ def test_replies_instructions_doubts_and_pasted_text_are_never_reworded(with_llm
         ("I don't eat meat but I love fish.", "I eat meat."),
         ("If I get the job I will move to Oslo.", "I will move to Oslo."),
         ("Anna manages Tom.", "Tom manages Anna."),
+        ("Mara owes Felix 200 dollars and studies law.", "Felix owes Mara 200 dollars."),
+        ("They grow olives there.", "I grow olives in Porto."),
         ("My brother lives in Oslo.", "I live in Oslo."),
         ("I have a small dog.", "I have a small brown dog."),
         ("My rent is 900 euros.", "My rent is -900 euros."),

@@ -69,7 +69,7 @@ class Batch(NamedTuple):
 def next_batch(work: Work, due_by: datetime) -> Batch | None:
     """Return the batch that has waited longest.
 
-    It is of one author, and holds no statement that is trusted less, so that no text can sway a verdict on better ones.
+    It is of one author and holds no belief that is trusted less, so that no document can sway a verdict on a user's.
     """
     documents, memories = work.tx.documents, work.tx.memories
     unread, unsure = documents.due(UNREAD, due_by, _LOOKED_AT), documents.due(UNSURE, due_by, _LOOKED_AT)

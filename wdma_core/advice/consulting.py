@@ -27,8 +27,10 @@ def consult(access: Access, *, at_once: bool) -> Counter[str]:
         is_due = llm and any(
             work.tx.documents.due(each, work.now + GATHERING * at_once, 1) for each in (UNREAD, UNSURE)
         )
-    if llm is None or not is_due or not llm_calls.has_budget(access.runtime):
+    if llm is None or not is_due:
         return Counter()
+    if not llm_calls.has_budget(access.runtime):
+        return Counter(llm_put_off=1)
     if (batch := read(access, lambda work: next_batch(work, work.now + GATHERING))) is None:
         return Counter()
     if not batch.asks_anything:

@@ -19,7 +19,7 @@ def _consult(visit: Visit) -> Iterator[Counter[str]]:
         yield done
         if done["llm_failures"]:
             visit.problems.append("A call to the LLM failed. The log names the error.")
-        if done["llm_failures"] or (done["llm_calls"] and not visit.was_asked_for):
+        if done["llm_failures"] or done["llm_put_off"] or (done["llm_calls"] and not visit.was_asked_for):
             return
 
 

@@ -18,9 +18,9 @@ from wdma_core.text.terms import terms_of
 _LONGEST, _LONGEST_LEAD_UP = 220, 120  # characters; of more, the judge would not read the start
 _FEWEST_TERMS, _MOST_LENT = 2, 5
 _ONE_FACT = 4  # terms
-_BORNE_OUT = 0.3  # the judge is shy of a part of a long sentence, and gives what is not there almost nothing
-_ALL_THERE = 0.5
+_BORNE_OUT, _ALL_THERE = 0.6, 0.5
 _PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|she|him|her|his|there|that|this|those|these|one)\b", re.I)
+_SPEAKER = re.compile(r"\b(?:i|me|we|us)\b", re.I)
 _QUALIFIER = re.compile(r"n['’]t\b|\b(?:not|no|never|cannot|if|unless|except|only|until|because)\b", re.I)
 _NAME_OR_FIGURE = re.compile(r"(?<=\s)[A-Z][\w-]+|\d+(?:[.,:]\d+)*")
 _SYMBOL = re.compile(r"[^\w\s.,'’-]")
@@ -68,7 +68,8 @@ def borne_out(text: str, of: Said, lead_up: Sequence[Said]) -> Fact | None:
     source = f"[{lender.text[-_LONGEST_LEAD_UP:]}] {of.text}" if lender else of.text
     words = f"{lender.text} {of.text}" if lender else of.text
     is_exact = all(set(each.findall(text)) <= set(each.findall(words)) for each in (_FIGURE, _SYMBOL))
-    if is_exact and _keeps_its_time(text, of) and judge.chances(text, source).restates >= _BORNE_OUT:
+    is_exact = is_exact and _keeps_its_order(text, of.text) and _keeps_its_time(text, of)
+    if is_exact and judge.chances(text, source).restates >= _BORNE_OUT:
         return Fact(text, of, lender)
     return None
 
@@ -85,6 +86,21 @@ def are_complete(facts: Collection[Fact], of: Said) -> bool:
         and len(_QUALIFIER.findall(text)) >= len(_QUALIFIER.findall(of.text))
         and (set(terms_of(of.text)) <= set(terms_of(text)) or judge.chances(of.text, text).restates >= _ALL_THERE)
     )
+
+
+def _keeps_its_order(text: str, sentence: str) -> bool:
+    """Tell whether the words that a fact takes from its sentence come in the same order, and "I" is not new.
+
+    The judge can overlook that two people have changed places.
+    """
+    own = _in_order(sentence)
+    rest = iter(own)
+    is_in_order = all(term in rest for term in _in_order(text) if term in own)
+    return is_in_order and not (_SPEAKER.search(text) and not _SPEAKER.search(sentence))
+
+
+def _in_order(text: str) -> list[str]:
+    return [term for word in text.split() for term in terms_of(word)]
 
 
 def _keeps_its_time(text: str, of: Said) -> bool:

@@ -39,7 +39,10 @@ def _replies(work: Work, found: Found) -> Iterator[Found]:
     """Yield the user's reply to what the assistant asked about a message."""
     record = found.record
     if record.session and record.source is Source.USER and not (record.reply or found.doubt):
-        later = work.tx.memories.at([record.seq + 2]).values()
+        view = work.tx.view()
+        asked = view["next"][record.seq - view.base]
+        answered = view["next"][asked] if asked >= 0 else -1
+        later = work.tx.memories.at([answered + view.base] if answered >= 0 else []).values()
         for reply in (each for each in later if each.reply and each.session == record.session and work.can_read(each)):
             yield found._replace(record=reply, relevance=found.relevance * _BESIDE, reserved=False)
 

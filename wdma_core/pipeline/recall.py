@@ -119,12 +119,12 @@ def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | N
 
 def _profile(work: Work, limits: Limits, as_of: datetime | None, held: Held | None = None) -> list[Verdict]:
     query = Query("", (), deferring.ask(profile.WHO, partial(work.runtime.embed_query, profile.WHO)), 0, as_of=as_of)
-    verdicts = _judged(work, query, limits, profile.proposals(work, query), held)
+    proposed = rewording.with_sources_for_facts(work, profile.proposals(work, query), query)
+    verdicts = _judged(work, query, limits, proposed, held)
     return rewording.reworded(work, verdicts, query, excerpts.for_profile, held)
 
 
 def _judged(work: Work, query: Query, limits: Limits, proposed: list[Found], held: Held | None) -> list[Verdict]:
-    proposed = rewording.with_sources_for_facts(work, proposed, query)
     proposed = [each for each in (*proposed, *profile.in_force(work)) if is_within(each.record, query, limits)]
     proposed += held.proposals if held else []
     return gate.judge(candidates_for(work, query, limits, proposed, held.outdated if held else ()), work.policy)
@@ -136,6 +136,7 @@ def _proposals(work: Work, query: Query, limits: Limits, budget: int) -> list[Fo
     found = [] if is_small_talk else search(work, query, limits, budget)
     if query.alone and query.alone.terms:
         found += [each for each in search(work, query.alone, limits, budget) if each.relevance >= _LIKELY]
+    found = rewording.with_sources_for_facts(work, found, query)
     return [
         *found,
         *alerts.proposals(work),
