@@ -85,7 +85,7 @@ def _take(access: Access, batch: Batch, answer: Answer | None, began: int) -> Co
     return write(access, store)
 
 
-def _note(work: Work, began: int, outcome: str, **counts: int) -> None:
+def _note(work: Work, /, began: int, outcome: str, **counts: int) -> None:
     if not overtaking.is_erased(work, began):
         work.trace("llm_answer", outcome=outcome, **counts)
 

@@ -25,7 +25,8 @@ def _consult(visit: Visit) -> Iterator[Counter[str]]:
 
 def _next_due(work: Work) -> datetime | None:
     """A process without the model keeps the owner due for a while, since another may have it."""
-    due = min(filter(None, map(work.tx.documents.next_due, (UNREAD, UNSURE))), default=None)
+    documents = work.tx.documents
+    due = min(filter(None, (documents.next_due(UNREAD), documents.next_due(UNSURE))), default=None)
     return max(due, work.now + RETRY) if due and (work.llm or due > work.now - _LEFT_TO_OTHERS) else None
 
 
