@@ -25,9 +25,9 @@ def ines(with_llm, upkeep):
     return memory
 
 
-def said(text):
+def said(text, **fields):
     at = datetime(2025, 7, 1, tzinfo=UTC)
-    return Said(Record(id="a", text=text, said=(at,), recorded_at=at), (0, len(text)))
+    return Said(Record(id="a", text=text, said=(at,), recorded_at=at, **fields), (0, len(text)))
 
 
 def test_a_fact_resolves_a_pronoun_for_the_prompt_and_the_profile_and_links_to_its_sources(ines, quiet_store):
@@ -61,7 +61,8 @@ def test_a_prompt_gets_only_the_fact_that_it_needs_and_a_chat_the_others_later(w
     upkeep()
     talk = memory.chat("later")
     assert talk.recall("What car do I drive?", turn=["1"]).text.splitlines()[3:-1] == [f"[reworded] user: {PARTS[1]}"]
-    assert talk.recall("What car do I drive?", turn=["2"], earlier=["1"]).text == ""
+    again = talk.recall("What car do I drive?", turn=["2"], earlier=["1"])
+    assert (again.text, "Already in the chat" in str(memory.explain(again.trace_id))) == ("", True)
     assert "cello" in talk.recall("Which instrument do I play?", turn=["3"], earlier=["1", "2"]).text
 
 
@@ -111,9 +112,11 @@ def test_a_fact_made_while_the_user_thought_does_not_part_a_reply_from_its_messa
 
 def test_forgetting_the_sentence_that_lent_a_name_erases_every_copy_of_it(ines, quiet_store):
     talk = ines.chat("later")
-    assert FACT in talk.recall(WHERE, turn=["1"], exclude=[ids(ines)[INES[0]]]).text
+    context = talk.recall(WHERE, turn=["1"], exclude=[ids(ines)[INES[0]]])
+    assert (FACT in context.text, ines.explain(context.trace_id).context) == (True, context.text)
     ines.forget(ines.sentences(ids(ines)[INES[0]])[0].id)
     assert ("Ines" in json.dumps(ines.export()), dict(talk.shown())) == (False, {})
+    assert "Ines" not in str(ines.explain(context.trace_id))
 
 
 @pytest.mark.parametrize(
@@ -175,6 +178,7 @@ def test_what_a_sentence_does_not_bear_out_is_dropped(sentence, fact):
     assert support.borne_out(fact, said(sentence), [said("My sister Ines lives in Porto.")]) is None
 
 
-def test_a_pronoun_may_be_given_its_meaning():
-    lender = said("My sister Ines lives in Porto.")
-    assert support.borne_out("Ines loves hiking.", said("She loves hiking."), [lender]).lender == lender
+def test_a_pronoun_may_be_given_its_meaning_but_not_another_speakers_sister():
+    lender, own = said("My sister Ines lives in Porto.", speaker="Bo"), said("She loves hiking.", speaker="Al")
+    assert support.borne_out("Ines loves hiking.", own, [lender]).lender == lender
+    assert support.borne_out("My sister Ines loves hiking.", own, [lender]) is None

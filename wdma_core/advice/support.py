@@ -21,6 +21,7 @@ _ONE_FACT = 4  # terms
 _BORNE_OUT, _ALL_THERE = 0.6, 0.5
 _PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|she|him|her|his|there|that|this|those|these|one)\b", re.I)
 _SPEAKER = re.compile(r"\b(?:i|me|we|us)\b", re.I)
+_OWNER = re.compile(r"\b(?:my|our)\b", re.I)
 _QUALIFIER = re.compile(r"n['’]t\b|\b(?:not|no|never|cannot|if|unless|except|only|until|because)\b", re.I)
 _NAME_OR_FIGURE = re.compile(r"(?<=\s)[A-Z][\w-]+|\d+(?:[.,:]\d+)*")
 _SYMBOL = re.compile(r"[^\w\s.,'’-]")
@@ -63,7 +64,7 @@ def borne_out(text: str, of: Said, lead_up: Sequence[Said]) -> Fact | None:
     if not is_a_sentence or len(terms) < _FEWEST_TERMS or terms == lent or len(lent) > _MOST_LENT:
         return None
     lender = next((each for each in lead_up if lent <= set(terms_of(each.text))), None) if lent else None
-    if lent and not (lender and len(pronouns_in(text)) < len(pronouns_in(of.text))):
+    if lent and not (lender and _may_borrow(text, of, lender)):
         return None
     source = f"[{lender.text[-_LONGEST_LEAD_UP:]}] {of.text}" if lender else of.text
     words = f"{lender.text} {of.text}" if lender else of.text
@@ -86,6 +87,13 @@ def are_complete(facts: Collection[Fact], of: Said) -> bool:
         and len(_QUALIFIER.findall(text)) >= len(_QUALIFIER.findall(of.text))
         and (set(terms_of(of.text)) <= set(terms_of(text)) or judge.chances(of.text, text).restates >= _ALL_THERE)
     )
+
+
+def _may_borrow(text: str, of: Said, lender: Said) -> bool:
+    """Tell whether a fact has given up a pronoun for its new words, and not made another speaker's "my" its own."""
+    is_anothers = (lender.record.source, lender.record.speaker) != (of.record.source, of.record.speaker)
+    claims = len(_OWNER.findall(text)) > len(_OWNER.findall(of.text)) and _OWNER.search(lender.text)
+    return len(pronouns_in(text)) < len(pronouns_in(of.text)) and not (is_anothers and claims)
 
 
 def _keeps_its_order(text: str, sentence: str) -> bool:

@@ -9,6 +9,7 @@ from wdma_core.influence.candidate import Verdict
 from wdma_core.kernel import safety
 from wdma_core.kernel.work import Work
 from wdma_core.records.enums import SPOKEN, Source
+from wdma_core.records.reasons import Reason
 from wdma_core.turns import layout, stored
 from wdma_core.turns.stretches import stretches_of
 
@@ -40,7 +41,7 @@ def noted(work: Work, built: Built, request: str, chat: str | None, excluded: Se
 def _words(verdict: Verdict) -> list[list[int]] | None:
     """Return where a verdict's words stand, which for the whole text is nowhere in particular."""
     record, piece = verdict.candidate.record, verdict.candidate.piece
-    if record.form not in SPOKEN:
+    if record.form not in SPOKEN or Reason.REWORDED in verdict.reasons:
         return None
     if piece.text == record.text:
         return []
