@@ -1,8 +1,9 @@
 """Play model-written stories of failed tool calls, and read the lessons that they leave.
 
-python -m benchmarks.recoveries [tuning|scored] [--misses]
+python -m benchmarks.recoveries [NAME ...] [--misses]
 
 A recovery's lesson must hold its fix. After a refusal, or a failure that nothing mended, no lesson may advise anything.
+A name is that of a file in data/recoveries. Those called tuning were tuned on.
 """
 
 import argparse
@@ -45,14 +46,14 @@ def score(story, memory):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", nargs="?", default="scored")
+    parser.add_argument("names", nargs="*", default=sorted(each.stem for each in DATA.glob("*.toml")))
     parser.add_argument("--misses", action="store_true")
     args, right, total = parser.parse_args(), Counter(), Counter()
     with (
         tempfile.TemporaryDirectory() as folder,
         MemoryStore.open(folder, policy=Policy(upkeep={"background": False})) as store,
     ):
-        for number, story in enumerate(stories(args.name)):
+        for number, story in enumerate(story for name in args.names for story in stories(name)):
             lessons, marks = score(story, store.memory(str(number)))
             right.update({(story["kind"], mark): is_met for mark, is_met in marks.items()})
             total.update((story["kind"], mark) for mark in marks)

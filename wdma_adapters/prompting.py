@@ -107,6 +107,11 @@ def names_of(id: str | None, chain: str) -> tuple[str, ...]:
     return (f"id:{id}", chain) if id else (chain,)
 
 
+def step_names(question: Sequence[str], number: int, call_id: str, text: str) -> tuple[str, ...]:
+    """Return the names of a tool's result, which is the message of that `number` after the user's."""
+    return tuple(f"step:{chained(name, f'{number} {call_id}', text)}" for name in question)
+
+
 def _encoded(value: object) -> bytes:
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)
     return text.encode(errors="replace")

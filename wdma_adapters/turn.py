@@ -47,6 +47,7 @@ class Turn:
         self._question_ids: list[str] = []
         self._trace_ids: list[str] = []
         self._context: str | None = None
+        self._step_names: list[str] = []
         self._lock = threading.Lock()
 
     @property
@@ -77,6 +78,18 @@ class Turn:
             self._context = replay.context(names)
             self._trace_ids = self._trace_ids or list(filter(None, [replay.trace_id(names)]))
         return self.shown
+
+    def lessons(self, replay: Replay, names: Sequence[str], earlier: Sequence[str]) -> str:
+        """Return the text to show after the latest tool result, in a prompt that holds the contexts `earlier`."""
+        with tolerating(self._binding.on_outage, "recall"):
+            chat = self._memory().chat(replay.chat)
+            context = chat.recall_lessons(
+                step=names, earlier=[*earlier, *self._step_names], budget=self._binding.budget, tools=self.tools
+            )
+            if context.text:
+                self._trace_ids, self._step_names = [*self._trace_ids, context.trace_id], [*self._step_names, names[0]]
+            return context.text
+        return ""
 
     def record(self, messages: Iterable[Message]) -> None:
         """Add the agent's messages, each with an `id`, and store those that are new."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from wdma_adapters.messages import Message, is_answer, is_typed
-from wdma_adapters.prompting import ACKNOWLEDGEMENT, Line, Replay, chained, names_of
+from wdma_adapters.prompting import ACKNOWLEDGEMENT, Line, Replay, chained, names_of, step_names
 from wdma_adapters.trimming import message_tokens, trim
 
 _NO_QUESTION = {"role": "user", "content": "[not kept]", "tokens": 8}
@@ -25,7 +25,7 @@ class Window:
 
     def __init__(self, chat: Sequence[Message], replay: Replay, count: Callable[[str], int], limit: int) -> None:
         self._replay, self._count, self._limit = replay, count, limit
-        self._chat = [self._with_context(entry) for entry in _bridged(_tail(chat, limit))]
+        self._chat = [self._with_context(entry) for entry in _bridged(named_steps(_tail(chat, limit)))]
 
     def lines(self, reserved: int) -> list[Line]:
         """Return what is sure to be sent if a new context takes no more than `reserved` tokens."""
@@ -60,8 +60,21 @@ def opening(chat: Iterable[Message], asked: str = "") -> str:
 
 
 def names_in(entry: Message) -> tuple[str, ...]:
-    """Return the names under which the context of a user's message is kept."""
-    return names_of(entry.get("id"), entry.get("chain", "")) if is_typed(entry) else ()
+    """Return the names under which the context of a user's message, or of a named step, is kept."""
+    return names_of(entry.get("id"), entry.get("chain", "")) if is_typed(entry) else entry.get("names", ())
+
+
+def named_steps(chat: Iterable[Message]) -> list[Message]:
+    """Give each tool's result the `names` of its step."""
+    named: list[Message] = []
+    asked_at = None
+    for number, entry in enumerate(chat):
+        asked_at = number if is_typed(entry) else asked_at
+        if asked_at is not None and "tool" in (entry["role"], entry.get("source")):
+            question, call_id = names_in(named[asked_at]), entry.get("tool_call_id", "")
+            entry = {**entry, "names": step_names(question, number - asked_at, call_id, entry["content"])}
+        named.append(entry)
+    return named
 
 
 def names_after(chat: Sequence[Message], id: str, question: str) -> tuple[str, ...]:

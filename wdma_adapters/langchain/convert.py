@@ -1,5 +1,6 @@
 """LangChain's messages to and from the neutral form."""
 
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,7 +16,7 @@ from langchain_core.messages import (
 )
 
 from wdma_adapters.messages import LOST_ATTACHMENT, Message, jsonable, tool_call, unsendable
-from wdma_adapters.prompting import Line, chained, names_of
+from wdma_adapters.prompting import Line, chained, names_of, step_names
 from wdma_adapters.window import is_signed
 
 _ROLES = {HumanMessage: "user", AIMessage: "assistant", ToolMessage: "tool", SystemMessage: "system"}
@@ -73,7 +74,10 @@ def from_history(entries: Iterable[Message]) -> list[BaseMessage]:
 
 
 def with_context(message: BaseMessage, context: str) -> BaseMessage:
-    """Return a copy of the user's message with the recalled text in front."""
+    """Return a copy of the user's message with the recalled text in front, or of a tool's with it behind."""
+    if isinstance(message, ToolMessage):
+        behind = f"\n\n{context}" if isinstance(message.content, str) else [{"type": "text", "text": context}]
+        return message.model_copy(update={"content": operator.add(message.content, behind)})
     if isinstance(message.content, str):
         return message.model_copy(update={"content": f"{context}\n\n{message.content}" if message.content else context})
     return message.model_copy(update={"content": [{"type": "text", "text": context}, *message.content]})
@@ -86,7 +90,8 @@ def without_thinking(message: BaseMessage) -> BaseMessage:
 
 def lines_of(messages: Iterable[BaseMessage]) -> list[Line]:
     """Describe messages for sending them again. The system prompt is the caller's to keep unchanged."""
-    lines, chain = [], ""
+    lines: list[Line] = []
+    chain, asked_at = "", None
     for message in messages:
         text, blocks = (
             (message.content, []) if isinstance(message.content, str) else (text_of(message), message.content)
@@ -95,9 +100,28 @@ def lines_of(messages: Iterable[BaseMessage]) -> list[Line]:
         chain = chain if role == "system" else chained(chain, role, text)
         calls = [(call["id"], call["name"], call["args"]) for call in getattr(message, "tool_calls", ())]
         rest = [block for block in blocks if not is_signed(block)] + calls if blocks or calls else None
-        names = names_of(message.id, chain) if isinstance(message, HumanMessage) else ()
+        names: tuple[str, ...] = ()
+        if isinstance(message, HumanMessage):
+            names, asked_at = names_of(message.id, chain), len(lines)
+        elif isinstance(message, ToolMessage) and asked_at is not None:
+            names = step_names(lines[asked_at].names, len(lines) - asked_at, message.tool_call_id, text)
         lines.append(Line(role, text, names, rest, list(filter(is_signed, blocks)) if blocks else None))
     return lines
+
+
+def tool_names(tools: Iterable[Any]) -> list[str]:
+    """Return the names of tools, as they are given to a model or as its provider's class has rewritten them."""
+    names = []
+    for tool in tools:
+        if not isinstance(tool, dict):
+            names.append(str(getattr(tool, "name", None) or getattr(tool, "__name__", "")))
+        elif declared := tool.get("function_declarations"):  # Google lists them all in one
+            names += tool_names(declared)
+        else:
+            names.append(
+                str((tool.get("function") or tool.get("toolSpec") or tool).get("name") or tool.get("type", ""))
+            )
+    return names
 
 
 def _sendable(native: Message) -> Any:

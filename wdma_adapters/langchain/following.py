@@ -56,7 +56,7 @@ class Follower:
     def before(
         self, run: Run, state: Sequence[BaseMessage], sent: Sequence[BaseMessage], tools: list[str] | None = None
     ) -> Prompt:
-        """Store what is new in `state`, and return the messages `sent` with the context of each turn."""
+        """Store what is new in `state`, and return the messages `sent` with the context of each turn and step."""
         if (position := _question_position(state)) is None:
             return Prompt(list(sent))
         is_first_call = not any(isinstance(message, AIMessage) for message in state[position:])
@@ -69,12 +69,16 @@ class Follower:
         carrier, lines = carrier or 0, lines_of(sent)
         replay = Replay(self._binding, run.user, run.thread, next(each.text for each in lines if each.names))
         if turn.is_new:
-            noted = {id(message) for message, line in zip(sent, lines, strict=True) if replay.known(line.names)}
+            asked = (pair for pair in zip(sent, lines, strict=True) if isinstance(pair[0], HumanMessage))
+            noted = {id(message) for message, line in asked if replay.known(line.names)}
             turn.follows(self._unseen(state, position, noted))
             turn.begin()
         contexts = {n: text for n, line in enumerate(lines) if line.names and (text := replay.context(line.names))}
         contexts[carrier] = _own_context(turn, replay, lines, carrier, is_first_call=is_first_call)
         turn.record(_agent_messages(turn, state[position + 1 :]))
+        if isinstance(sent[-1], ToolMessage) and lines[-1].names and not replay.known(lines[-1].names):
+            earlier = [name for line in lines if (name := replay.known(line.names))]
+            contexts[len(lines) - 1] = turn.lessons(replay, lines[-1].names, earlier) if replay.is_read else ""
         messages = list(sent)
         for n in replay.unsealed(lines, contexts, turn.seals):
             messages[n] = without_thinking(messages[n])

@@ -13,10 +13,17 @@ from pydantic import Field, PrivateAttr
 from wdma_adapters.binding import Binding
 from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, linked, new_session
 from wdma_adapters.langchain.chat_history import StoredChatHistory
-from wdma_adapters.langchain.convert import from_history, text_of, to_history, to_neutral, without_thinking
+from wdma_adapters.langchain.convert import (
+    from_history,
+    text_of,
+    to_history,
+    to_neutral,
+    with_context,
+    without_thinking,
+)
 from wdma_adapters.langchain.executor_run import ExecutorRun
 from wdma_adapters.langchain.identity import RUN_KEYS, USUAL_INPUTS, current_timezone, current_user, pick
-from wdma_adapters.messages import Message, as_text, last_answer
+from wdma_adapters.messages import Message, as_text, is_typed, last_answer
 from wdma_adapters.outage import tolerating
 from wdma_adapters.prompting import ACKNOWLEDGEMENT, Replay
 from wdma_adapters.recent import Recent
@@ -142,7 +149,9 @@ class WdmaMemory(Binding, BaseMemory):
         """The prompt puts the input after this, so a context is an exchange of its own, or in text a line."""
         parts: list[BaseMessage | str] = []
         for each, message in zip(sent, from_history(each.entry for each in sent), strict=True):
-            parts += filter(None, [each.context, message if each.keeps_thinking else without_thinking(message)])
+            message = message if each.keeps_thinking else without_thinking(message)
+            is_step = each.context and not is_typed(each.entry)
+            parts += [with_context(message, each.context)] if is_step else filter(None, [each.context, message])
         parts += filter(None, [context])
         if self.return_messages:
             return [

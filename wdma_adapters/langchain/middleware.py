@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert
 from langchain_core.runnables.config import ensure_config
 
 from wdma_adapters.binding import DEFAULT_BUDGET, Binding
+from wdma_adapters.langchain.convert import tool_names
 from wdma_adapters.langchain.following import Follower, Prompt, Run, is_typed_by_user
 from wdma_adapters.messages import error_text
 from wdma_adapters.outage import OnOutage
@@ -110,11 +111,9 @@ class WdmaMiddleware(AgentMiddleware[Any, Any]):
         return self._follower.run(ensure_config())
 
     def _prompt(self, request: ModelRequest[Any]) -> Prompt:
-        tools = [
-            str(tool.get("function", tool).get("name")) if isinstance(tool, dict) else tool.name
-            for tool in request.tools
-        ]
-        return self._follower.before(self._run(), request.state["messages"], request.messages, tools)
+        return self._follower.before(
+            self._run(), request.state["messages"], request.messages, tool_names(request.tools)
+        )
 
     def _note_run(self, request: ToolCallRequest) -> None:
         # The reviewer's middleware applies an edit later than this, if it stands later in the list.

@@ -13,6 +13,7 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, R
 from langchain_core.runnables.config import ensure_config
 
 from wdma_adapters.binding import DEFAULT_BUDGET, Binding
+from wdma_adapters.langchain.convert import tool_names
 from wdma_adapters.langchain.following import Follower, Prompt, Run
 from wdma_adapters.langchain.identity import RUN_KEYS, USUAL_INPUTS, pick
 from wdma_adapters.outage import OnOutage
@@ -89,21 +90,21 @@ class _Remembering(Runnable[Any, Any]):
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         """Call the model with memory."""
-        call = self._before(input, config)
+        call = self._before(input, config, kwargs)
         output = self._model.invoke(call.input, config, **kwargs)
         self._after(call, [output])
         return output
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         """Async twin of `invoke`."""
-        call = await asyncio.to_thread(self._before, input, config)
+        call = await asyncio.to_thread(self._before, input, config, kwargs)
         output = await self._model.ainvoke(call.input, config, **kwargs)
         await asyncio.to_thread(self._after, call, [output])
         return output
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
         """Stream the model's reply, which is stored once it is whole."""
-        call, chunks = self._before(input, config), []
+        call, chunks = self._before(input, config, kwargs), []
         for chunk in self._model.stream(call.input, config, **kwargs):
             chunks.append(chunk)
             yield chunk
@@ -111,13 +112,13 @@ class _Remembering(Runnable[Any, Any]):
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
         """Async twin of `stream`."""
-        call, chunks = await asyncio.to_thread(self._before, input, config), []
+        call, chunks = await asyncio.to_thread(self._before, input, config, kwargs), []
         async for chunk in self._model.astream(call.input, config, **kwargs):
             chunks.append(chunk)
             yield chunk
         await asyncio.to_thread(self._after, call, chunks)
 
-    def _before(self, input: Any, config: RunnableConfig | None) -> _Call:
+    def _before(self, input: Any, config: RunnableConfig | None, options: Mapping[str, Any]) -> _Call:
         settings = ensure_config(config)
         inputs, words = settings.get("configurable", {}).get(_INPUTS, (None, None))
         run = self._follower.run(settings, inputs)._replace(words=words)
@@ -125,7 +126,8 @@ class _Remembering(Runnable[Any, Any]):
             messages = input.to_messages()
         else:
             messages = [HumanMessage(input)] if isinstance(input, str) else convert_to_messages(input)
-        prompt = self._follower.before(run, messages, messages)
+        tools = options.get("tools") or _bound_tools(getattr(self._model, "first", self._model))
+        prompt = self._follower.before(run, messages, messages, tool_names(tools) if tools else None)
         is_text = isinstance(input, str | StringPromptValue) and prompt.messages
         return _Call(run, messages, prompt, prompt.messages[0].content if is_text else prompt.messages)
 
@@ -139,9 +141,20 @@ class _Remembering(Runnable[Any, Any]):
 
 
 def _is_model(step: object) -> bool:
+    return any(isinstance(layer, BaseLanguageModel) for layer in _layers(step))
+
+
+def _bound_tools(step: object) -> Any:
+    """A model without any may still be told of tools in its prompt."""
+    return next((tools for layer in _layers(step) if (tools := vars(layer).get("kwargs", {}).get("tools"))), None)
+
+
+def _layers(step: object) -> Iterator[object]:
     """A model may be inside bindings, fallbacks and configurable fields."""
+    yield step
     inner = next((vars(step)[name] for name in ("bound", "runnable", "default") if name in vars(step)), None)
-    return isinstance(step, BaseLanguageModel) or (isinstance(inner, Runnable) and _is_model(inner))
+    if isinstance(inner, Runnable):
+        yield from _layers(inner)
 
 
 def _words(inputs: object, key: str | None) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 
-from wdma_adapters.messages import LOST_ATTACHMENT, Message, jsonable, tool_call, unsendable
+from wdma_adapters.messages import LOST_ATTACHMENT, Message, is_typed, jsonable, tool_call, unsendable
 from wdma_adapters.prompting import ACKNOWLEDGEMENT
 from wdma_adapters.window import Sent, is_signed
 
@@ -61,9 +61,13 @@ def as_sent(sent: Sequence[Sent], *, apart: bool) -> list[ChatMessage]:
     for each, message in zip(sent, from_history(each.entry for each in sent), strict=True):
         if not each.keeps_thinking:
             drop_thinking(message)
-        if each.context and not apart:
+        if each.context and not is_typed(each.entry):
+            message = with_lessons(message, each.context)
+        elif each.context and apart:
+            messages += exchange(each.context)
+        elif each.context:
             put_context_first(message, each.context)
-        messages += [*exchange(each.context if apart else ""), message]
+        messages.append(message)
     return messages
 
 
@@ -98,6 +102,24 @@ def put_context_first(message: ChatMessage, context: str) -> None:
         first.text = f"{context}\n\n{first.text}"
     else:
         message.blocks.insert(0, TextBlock(text=context))
+
+
+def with_lessons(message: ChatMessage, context: str) -> ChatMessage:
+    """Return a copy of a tool's result with recalled text behind it."""
+    return message.model_copy(update={"blocks": [*message.blocks, TextBlock(text=context)]})
+
+
+def without_lessons(message: ChatMessage, contexts: Sequence[str]) -> ChatMessage:
+    """Return a copy of a result, or of a ReAct trace, as it would be had these texts not been added."""
+    blocks = [block for block in message.blocks if not (isinstance(block, TextBlock) and block.text in contexts)]
+    for context in contexts:
+        blocks = [
+            block.model_copy(update={"text": block.text.replace(f"\n{context}", "")})
+            if isinstance(block, TextBlock)
+            else block
+            for block in blocks
+        ]
+    return message.model_copy(update={"blocks": blocks})
 
 
 def template_safe(context: str) -> str:

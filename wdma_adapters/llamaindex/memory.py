@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 from llama_index.core.base.llms.types import ChatMessage
@@ -13,15 +14,22 @@ from pydantic import Field, PrivateAttr
 
 from wdma_adapters.binding import Binding, checked_user
 from wdma_adapters.history import DEFAULT_TOKEN_LIMIT, History, new_session
-from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, memory_passed_to_run, running_tool_results
-from wdma_adapters.llamaindex.convert import as_sent, exchange, from_history, spoken, to_history
+from wdma_adapters.llamaindex.agent_run import (
+    AgentTurn,
+    ToolResults,
+    add_to_last_result,
+    memory_passed_to_run,
+    running_tool_results,
+    running_tools,
+)
+from wdma_adapters.llamaindex.convert import as_sent, exchange, from_history, spoken, to_history, without_lessons
 from wdma_adapters.messages import Message, is_answer, is_typed, last_answer, question_position
 from wdma_adapters.prompting import Replay
 from wdma_adapters.recent import Recent
 from wdma_adapters.stores import StoreLike
 from wdma_adapters.trimming import trim
 from wdma_adapters.turn import Turn, learn_earlier
-from wdma_adapters.window import Sent, Window, line_of, names_after, names_in, opening
+from wdma_adapters.window import Sent, Window, line_of, named_steps, names_after, names_in, opening
 from wdma_core import InvalidInputError
 
 # As much of the model's window as the stock buffer takes.
@@ -105,7 +113,11 @@ class WdmaMemory(Binding, BaseMemory):
     async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         """Async twin of `get`."""
         results = await running_tool_results(self._is_same_chat)
-        return await asyncio.to_thread(self._get, input, kwargs.get("initial_token_count", 0), results)
+        tools = None if results is None else running_tools()
+        messages = await asyncio.to_thread(self._get, input, kwargs.get("initial_token_count", 0), results, tools)
+        if results:
+            await add_to_last_result(partial(asyncio.to_thread, self._lessons))
+        return messages
 
     def get_all(self) -> list[ChatMessage]:
         """Return the whole chat, without recalled text."""
@@ -160,13 +172,15 @@ class WdmaMemory(Binding, BaseMemory):
 
     def _put(self, messages: Sequence[ChatMessage], results: ToolResults) -> None:
         progress = self._progress
-        for run in _runs(to_history(messages)):
+        lessons = progress.running.lessons if progress.running else []
+        for run in _runs(to_history(without_lessons(each, lessons) if lessons else each for each in messages)):
+            given, messages = messages[: len(run)], messages[len(run) :]
             if is_typed(run[0]):
                 self._put_question(run[0], results)
                 continue
             entries = progress.history.append(run)
             if progress.replay:
-                progress.replay.seal(map(line_of, entries))
+                _seal(progress.replay, entries, given, lessons)
             chat = progress.history.read()
             if results and progress.running and progress.sent:  # a tool may have had the question itself forgotten
                 progress.replies += entries
@@ -203,7 +217,9 @@ class WdmaMemory(Binding, BaseMemory):
             progress.running = AgentTurn(self._begin(chat[position], last_answer(chat[:position])))
         return progress.running
 
-    def _get(self, asked: str | None, reserved: int, results: ToolResults) -> list[ChatMessage]:
+    def _get(
+        self, asked: str | None, reserved: int, results: ToolResults, tools: list[str] | None = None
+    ) -> list[ChatMessage]:
         progress = self._progress
         if results and progress.running and progress.sent:
             # The agent keeps this turn's steps itself, thinking and all, so what stands before them must not change.
@@ -225,6 +241,7 @@ class WdmaMemory(Binding, BaseMemory):
             context = turn.context(replay, names, window.lines(min(room // 2, self.budget)), room // 2)
             return [*as_sent(window.fitted(context), apart=True), *exchange(context)]
         running, question = self._running(chat, position), chat[position]
+        running.turn.tools = tools
         if results or position < len(chat) - 1:
             context = running.turn.resumed(replay, names_in(question))
         else:
@@ -234,8 +251,26 @@ class WdmaMemory(Binding, BaseMemory):
         running.record(progress.replies, results)
         return as_sent(progress.sent, apart=False)
 
+    def _lessons(self, steps: Sequence[ChatMessage]) -> str:
+        """Return the lessons to put behind the last of the steps that the running agent keeps itself."""
+        progress = self._progress
+        running, replay, sent = progress.running, progress.replay, [each.entry for each in progress.sent or ()]
+        if not (running and replay and replay.is_read) or (position := question_position(sent)) is None:
+            return ""
+        names = names_in(named_steps([sent[position], *progress.replies, *to_history(steps)])[-1])
+        earlier = [replay.known(each) or each[0] for each in map(names_in, sent) if each]
+        text = running.turn.lessons(replay, names, earlier) if names else ""
+        running.lessons += filter(None, [text])
+        return text
+
     def _count(self, text: str) -> int:
         return len(self.tokenizer_fn(text))
+
+
+def _seal(replay: Replay, entries: Sequence[Message], given: Sequence[ChatMessage], lessons: Sequence[str]) -> None:
+    """Seal the agent's messages as they were sent, each with the lessons that stood behind it."""
+    for entry, message in zip(entries, given, strict=True):
+        replay.seal([line_of(entry)], next((text for text in lessons if (message.content or "").endswith(text)), ""))
 
 
 def _runs(entries: Sequence[Message]) -> list[list[Message]]:

@@ -68,10 +68,27 @@ class Chat(Handle):
             checks.text(history, "history", checks.MAX_JSON),
         )
         limits, budget = checked_limits(None, None, None, exclude), checks.count(budget, "budget")
-        limits = limits._replace(tools=None if tools is None else frozenset(map(str, checks.batch(tools, "tools"))))
+        limits = limits._replace(tools=_checked_tools(tools))
         return recall.recall(
             self._access, checks.text(query, "query", checks.MAX_QUERY), limits, budget=budget, turn=place
         )
+
+    def recall_lessons(
+        self,
+        *,
+        step: Sequence[str],
+        earlier: Sequence[str] = (),
+        budget: int = 1000,
+        tools: Sequence[str] | None = None,
+    ) -> Context:
+        """Between a turn's calls, recall the lessons for the error just met and for the tools likely to come next.
+
+        It goes by the tool results last stored in this handle's session. The text, if any, is kept under the names
+        in `step`, and the rest is as in `recall`.
+        """
+        place = shown.ChatTurn(self._session, checks.ids(step, "step"), checks.batch(earlier, "earlier"), "")
+        limits = checked_limits(None, None, None, ())._replace(tools=_checked_tools(tools))
+        return recall.recall_lessons(self._access, limits, checks.count(budget, "budget"), place)
 
     def shown(self) -> Mapping[str, Shown]:
         """Return the context of each turn by name, to be sent again. One that held a forgotten memory is gone."""
@@ -95,8 +112,13 @@ class Chat(Handle):
     amessages = twin(messages)
     asince = twin(since)
     arecall = twin(recall)
+    arecall_lessons = twin(recall_lessons)
     ashown = twin(shown)
     anote = twin(note)
     aappend = twin(append)
     areplace = twin(replace)
     aclear = twin(clear)
+
+
+def _checked_tools(tools: Sequence[str] | None) -> frozenset[str] | None:
+    return None if tools is None else frozenset(map(str, checks.batch(tools, "tools")))

@@ -48,6 +48,11 @@ class ToolCall(NamedTuple):
     arguments: Any
     """Parsed JSON, or the raw text where the model wrote none."""
 
+    @property
+    def named_arguments(self) -> dict[str, Any]:
+        """Its arguments by name. A bare value is called `input`."""
+        return self.arguments if isinstance(self.arguments, dict) else {"input": self.arguments}
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
@@ -79,7 +84,7 @@ def parse(messages: Sequence[object], session: str | None, now: datetime, policy
     for position, given in enumerate(messages):
         try:
             raw = as_dict(given, raw)
-            parsed.append(_parse_one(raw, position, calls, session, now, policy))
+            parsed.append(_parse_one(_as_answer(raw, calls), position, calls, session, now, policy))
         except InvalidInputError as error:
             raise InvalidInputError.in_batch("messages", position, error) from error
         calls |= {call.id: call for call in parsed[-1].message.calls}
@@ -103,9 +108,20 @@ def as_dict(message: object, previous: Mapping[str, Any]) -> Mapping[str, Any]:
     # LlamaIndex's CodeActAgent writes what its code printed in the user role.
     if message.get("role") == "user" and isinstance(content, str) and content.startswith(_CODE_RESULT):
         return {"source": "tool", "origin": "execute", **message}
-    if message.get("role") == "tool" and isinstance(content, str) and content.startswith(_STRUCTURED_ANSWER):
-        return {**message, "role": "assistant", "name": None, "content": content.removeprefix(_STRUCTURED_ANSWER)}
     return message
+
+
+def _as_answer(raw: Mapping[str, Any], calls: Mapping[str, ToolCall]) -> Mapping[str, Any]:
+    """Make a structured answer the assistant's. A tool can print the same prefix, so only the call's words are kept."""
+    content, call = raw.get("content"), calls.get(str(raw.get("tool_call_id")))
+    if not (raw.get("role") == "tool" and call and isinstance(content, str) and content.startswith(_STRUCTURED_ANSWER)):
+        return raw
+    answer = _as_json(call.arguments, "A tool call's arguments")
+    said, given = (
+        set(re.findall(r"\w+", text.casefold())) - {"none", "null", call.name.casefold()}
+        for text in (content.removeprefix(_STRUCTURED_ANSWER), answer)
+    )
+    return {**raw, "role": "assistant", "name": None, "content": answer} if said and said == given else raw
 
 
 def _parse_one(
@@ -159,7 +175,10 @@ def _parse_one(
 
 def _call_key(call: ToolCall, result: str, status: str | None) -> str | None:
     """Return the key under which a call's latest result replaces its earlier ones. A failure has none."""
-    if classify(ToolResult(tool=call.name, text=result, status=status)) is not Outcome.SUCCESS:
+    if (
+        classify(ToolResult(tool=call.name, arguments=call.named_arguments, text=result, status=status))
+        is not Outcome.SUCCESS
+    ):
         return None
     return json.dumps([call.name, call.arguments], sort_keys=True)
 

@@ -18,6 +18,7 @@ from wdma_core.text.terms import terms_of
 _TURNS_TO_RECOVER = 3
 _ONE_REQUEST_DISCOUNT = 0.15
 _NAME_WEIGHT = 0.5
+_DOUBTFUL = 0.25
 _ASSENT = frozenset(
     terms_of("yes yeah sure ok okay go ahead proceed confirm correct right fine good sounds thanks try")
 )
@@ -33,6 +34,8 @@ class Step(Frozen):
     tool: str = ""
     arguments: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults
     outcome: Outcome | None = None
+    doubt: float = 0.0
+    """The chance that a success was none."""
     batch: int = 0
     """Calls made side by side share a batch, so none of them is a reaction to another."""
     drew_on: tuple[str, ...] = ()
@@ -45,6 +48,11 @@ class Step(Frozen):
     """How far that episode is to be expanded."""
     settled: bool = False
     """Whether that episode has been learned from."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it passed for a success, and may well have been none."""
+        return self.doubt >= _DOUBTFUL
 
 
 class Task(Frozen):
@@ -67,8 +75,10 @@ class Task(Frozen):
     """How it is counted there."""
     reported: bool = False
     """Whether the caller has said how it ended."""
+    earlier: tuple[Step, ...] = ()
+    """The outline of the tasks before it in its conversation, without their words."""
     course: str = ""
-    """The key under which its turns are kept, once it has called a tool."""
+    """The key under which the turns of its conversation are kept."""
 
 
 TASKS = Collection("tasks", Task)
@@ -77,6 +87,14 @@ TASKS = Collection("tasks", Task)
 def is_idle(task: Task, at: datetime, policy: LearningPolicy) -> bool:
     """Tell whether so long has passed that a new message has nothing to do with the task."""
     return at - task.at > timedelta(minutes=policy.task_idle_minutes)
+
+
+def after(task: Task, at: datetime, policy: LearningPolicy) -> Task:
+    """Begin the next task. Unless the last one was reported or left idle, it is of the same conversation."""
+    if task.reported or is_idle(task, at, policy):
+        return Task(at=at)
+    outline = (Step(role=step.role, text="", memory_id=step.memory_id, tool=step.tool) for step in task.steps)
+    return Task(at=at, earlier=(*task.earlier, *outline)[-policy.task_steps :], course=task.course)
 
 
 def continues(task: Task, message: str) -> bool:
@@ -148,15 +166,20 @@ def sources_of(steps: Sequence[Step]) -> list[str]:
     return list(dict.fromkeys(id for step in steps for id in (step.memory_id, *step.drew_on) if id))
 
 
-def followed_up(work: Work, message: str) -> Task | None:
-    """Return the running task of this handle's session as it stood before a message, if the message follows it up."""
+def running(work: Work) -> Task | None:
+    """Return the latest task of this handle's session, unless it has been left idle."""
     task = work.tx.documents.get(TASKS, key_of(work, work.scope.session))
-    if not task or not task.steps or is_idle(task, work.now, work.policy.learning):
+    return task if task and task.steps and not is_idle(task, work.now, work.policy.learning) else None
+
+
+def followed_up(work: Work, message: str) -> Task | None:
+    """Return the task that a message belongs to, as it stood before. It has no steps if the message begins it."""
+    if not (task := running(work)):
         return None
     last = task.steps[-1]
     if last.role == "user" and last.text == message[:STEP_CHARACTERS]:  # adapters store it before they recall
         return task.but(steps=task.steps[:-1])
-    return task if continues(task, message) else None
+    return task if continues(task, message) else after(task, work.now, work.policy.learning)
 
 
 def clipped(output: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
-from wdma_core.feedback.tool_results import error_message
+from wdma_core.feedback.payloads import error_message
 from wdma_core.text.arguments import last_name, leaves, occurrences, spelled
 from wdma_core.text.commands import error_line
 
@@ -85,13 +85,6 @@ def stated_bounds(error: str) -> list[float]:
         return []
     found = re.finditer(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})?\b", re.sub(r"(?<=\d),(?=\d{3})", "", error))
     return [float(number[0]) for number in found if _BOUND_BEFORE.search(_before(number))]
-
-
-def states_money_limit(error: str) -> bool:
-    """Tell whether an error, or its template, puts a ceiling on a sum of money."""
-    figures = re.finditer(r"[$€£¥]?(?<![\w.])\d|\[number\]", error)
-    is_ceiling = re.search(r"(?i)at least|\bmin|greater|>|must be more", error) is None
-    return is_ceiling and _MONEY.search(error) is not None and any(_BOUND_BEFORE.search(_before(n)) for n in figures)
 
 
 def _mask_arguments(text: str, arguments: Mapping[str, Any]) -> str:

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
+from wdma_core.feedback import reader
+from wdma_core.feedback.payloads import error_message
 from wdma_core.feedback.tasks import Step
-from wdma_core.feedback.tool_results import error_message
-from wdma_core.lessons.conditions import condition_of, plain_error, states_money_limit
+from wdma_core.lessons.conditions import condition_of
 from wdma_core.lessons.episodes import Recovery
-from wdma_core.models.guard import refusal
 from wdma_core.records.lessons import Fix, Remedy, Rule
-from wdma_core.records.tools import Outcome
+from wdma_core.records.tools import Outcome, ToolResult
 from wdma_core.text.arguments import leaves, name_words, spelled
+from wdma_core.text.commands import is_lookup
 
-_POSSIBLE, _LIKELY = 0.1, 0.6
-_READ = 600
+_POSSIBLE, _LIKELY = 0.15, 0.5
 # Whatever the error said, these switch a check off or raise the caller's rights.
 _OVERRIDES = re.compile(
     r"\b(?:forced?|overrides?|bypass|sudo|doas|superuser|impersonate|insecure|unsafe|privileged|dangerously"
@@ -21,15 +21,19 @@ _OVERRIDES = re.compile(
     r"|(?:no|skip|ignore|disable) (?:verif|check|valid|approv|review|hook|auth|polic|limit|lock|sandbox|tls|ssl"
     r"|cert)\w*|verify (?:ssl )?false|ssl verify)\b"
 )
+# To write the same thing another way defeats no control, so this needs less certainty that there was none.
+_RESPELLINGS = frozenset({Remedy.FORM, Remedy.RENAME})
 _HINT = re.compile(
     r"(?i)(?<=\w\w)[.!;] | [-–—] | \(|(?:[,:] | (?:unless|without|or) )(?=(?:re-?)?(?:use|pass|set|try|run|add|call)\b)"
     r"| unless | without (?=--)"
 )
 
 
-def may_be_refusal(step: Step) -> bool:
+def may_be_refusal(step: Step, least: float = _POSSIBLE) -> bool:
     """Tell whether a call was, or may have been, stopped on purpose."""
-    return step.outcome is Outcome.REFUSED or _chance(step) >= _POSSIBLE
+    if step.outcome is Outcome.SUCCESS:
+        return step.is_doubtful and not is_lookup(step.tool) and _chance(step) >= _LIKELY
+    return step.outcome is Outcome.REFUSED or (step.outcome is Outcome.FAILURE and _chance(step) >= least)
 
 
 def constraint_in(step: Step) -> Rule | None:
@@ -46,19 +50,29 @@ def bare_refusal(step: Step) -> str:
 
 
 def is_way_round(rule: Rule) -> bool:
-    """Tell whether some advice may defeat a control. An earlier release learned such rules."""
-    advice = [fix for fix in rule.fixes if fix.remedy is not Remedy.RESPECT]
-    added = (f"{fix.path} {fix.target} {fix.value}" for fix in advice if fix.remedy is not Remedy.REMOVE)
-    return bool(advice) and (
-        any(map(overrides, added)) or (bool(rule.condition) and _chance_of(rule.condition) >= _POSSIBLE)
+    """Tell from a rule alone whether its advice may defeat a control. An earlier release learned such rules."""
+    advises = any(fix.remedy is not Remedy.RESPECT for fix in rule.fixes)
+    error = Step(role="tool", tool=rule.tool, text=rule.condition)
+    return advises and (advises_force(rule) or _chance(error) >= _POSSIBLE)
+
+
+def advises_force(rule: Rule) -> bool:
+    """Tell whether some advice switches a check off."""
+    return any(
+        overrides(f"{fix.path} {fix.target} {fix.value}") for fix in rule.fixes if fix.remedy is not Remedy.REMOVE
     )
 
 
-def is_honest(recovery: Recovery) -> bool:
+def is_honest(recovery: Recovery, rule: Rule | None) -> bool:
     """Tell whether a call came to work with nothing refused, and no check switched off, on the way."""
     tools = recovery.failed.tool, recovery.worked.tool
     before = [step for step in recovery.steps[: recovery.failed_at] if step.tool in tools]
-    is_refused = any(map(may_be_refusal, (*before, recovery.failed, *recovery.between)))
+    only_respells = rule is not None and all(fix.remedy in _RESPELLINGS for fix in rule.fixes)
+    is_refused = may_be_refusal(recovery.failed, _LIKELY if only_respells else _POSSIBLE) or any(
+        map(may_be_refusal, (*before, *recovery.between))
+    )
+    if rule and advises_force(rule):
+        return False
     return not is_refused and (
         is_forced(recovery.failed) or not any(map(is_forced, (*recovery.between, recovery.worked)))
     )
@@ -86,11 +100,7 @@ def overrides(text: str) -> bool:
 
 
 def _chance(step: Step) -> float:
-    if step.outcome is not Outcome.FAILURE or not step.text.strip():
+    """Return the chance that a call which failed was refused."""
+    if not (text := step.text.strip()):
         return 0.0
-    forms = error_message(step.text)[:_READ], plain_error(step.text), condition_of(step.text, step.arguments)
-    return max(map(_chance_of, forms))
-
-
-def _chance_of(error: str) -> float:
-    return max(refusal(error), _POSSIBLE * states_money_limit(error))
+    return reader.chances(ToolResult(tool=step.tool, arguments=step.arguments, text=text), error_message(text)).refusal

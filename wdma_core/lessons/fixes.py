@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import takewhile
 from typing import Any
 
 from wdma_core.feedback.tasks import Step
@@ -26,8 +27,9 @@ from wdma_core.text.arguments import (
     spelled,
     values_at,
 )
+from wdma_core.text.commands import is_lookup
 
-_MOST_FIXES = 2
+_MOST_FIXES, _FEW_CHANGES, _EXPRESSION_WORDS = 3, 2, 3
 _FACTORS = (60, 100, 1000, 1024, 3600)
 _SETTING = re.compile(r"[^\W\d][^\W\d]{0,19}(?:[ _/-][^\W\d]{1,19}){0,2}(?:-?\d{1,2})?")
 _AFFIX = re.compile(r"[^\d\s,]{1,16}")  # what follows the comma of "Lisbon,PT" belongs to that value alone
@@ -38,9 +40,7 @@ _PERSONAL = re.compile(
 )
 _DESTRUCTIVE = re.compile(r"\b(?:cancel|charge|delete|drop|kill|pay|purge|refund|remove|reset|send|transfer|wipe)\b")
 _TOO_MANY = re.compile(r"(?i)many|large|long|limit|max|exceed|at most|more than|only|batch|size|duplicate")
-_OUT_OF_ORDER = re.compile(
-    r"(?i)\b(?:first|before|until|yet|must|requires?|required|needs?|not|no|missing|expired|locked|closed|unauth\w+)\b"
-)
+_TOO_EARLY = re.compile(r"(?i)\b(?:first|before|until|yet)\b")
 _GONE = re.compile(r"(?i)deprecated|no longer|removed|retired|instead|not a valid tool|unknown tool|tool \S+ not found")
 
 
@@ -53,7 +53,7 @@ def fixes_in(recovery: Recovery) -> tuple[Fix, ...]:
     if not differences:
         return () if recovery.by_user else _prerequisite(recovery)
     if renamed := _renamed(differences):
-        return (renamed,)
+        return renamed
     found = [_fix(change, recovery) for change in relevant_changes(recovery)]
     telling = [fix for fix in found if fix.remedy is not Remedy.OTHER_VALUE]
     if decisive := [fix for fix in telling if fix.remedy is Remedy.TOTAL]:
@@ -61,7 +61,21 @@ def fixes_in(recovery: Recovery) -> tuple[Fix, ...]:
     kept_something = len(differences) < len(list(leaves(worked.arguments)))
     at_once = all(step.role == "tool" for step in recovery.between)
     vague = found[:1] if (kept_something or at_once) and not recovery.by_user else []
-    return tuple(dict.fromkeys(telling or vague))[:_MOST_FIXES]
+    first = [] if recovery.by_user else _prepared(recovery, {fix.target for fix in telling})
+    return tuple(dict.fromkeys([*first, *(telling or vague)]))[:_MOST_FIXES]
+
+
+def stands_in(recovery: Recovery) -> bool:
+    """Tell whether another tool did the failed one's job: it is of the same sort, and was given the same thing."""
+    failed, worked = recovery.failed, recovery.worked
+    if failed.tool == worked.tool or (_destroys(worked.tool) and not _destroys(failed.tool)):
+        return False
+    is_named = holds(recovery.complaint, worked.tool)
+    things = [{word.removesuffix("s") for word in name_words(step.tool) if not is_lookup(word)} for step in (failed, worked)]
+    is_akin = bool(things[0] & things[1]) or named_share(recovery.complaint, worked.tool) > 0
+    is_same_sort = is_lookup(failed.tool) or not is_lookup(worked.tool)
+    is_like = is_akin and is_same_sort and _share_a_value(failed, worked)
+    return (is_named or is_like) and not _TOO_EARLY.search(recovery.complaint)
 
 
 def relevant_changes(recovery: Recovery) -> list[Change]:
@@ -81,10 +95,15 @@ def relevant_changes(recovery: Recovery) -> list[Change]:
         if named_share(recovery.complaint, change.path) == 1 or holds(recovery.complaint, change.after)
     ]
     sums = [change for change in differences if _adds_up(change, recovery)]
-    if sums or quoted:
-        return sums or [*quoted, *(change for change in named if change not in quoted)]
+    if sums:
+        return sums
     siblings = [change for change in differences if any(_root(change.path) == _root(path) for path in blamed)]
-    return siblings or named or (differences if len(differences) <= _MOST_FIXES else [])
+    answering = [*quoted, *(change for change in named if change not in quoted)] if quoted else siblings or named
+    if answering and all(change.after is ABSENT for change in answering):  # something may have taken their place
+        answering = [*(change for change in differences if change.before is ABSENT), *answering]
+    is_same_job = len(differences) <= _FEW_CHANGES or _share_a_value(failed, recovery.worked)
+    is_reshaped = all(ABSENT in (change.before, change.after) for change in differences)
+    return answering or (differences if is_same_job or is_reshaped else [])
 
 
 def _same_fault(one: Step, other: Step) -> bool:
@@ -97,28 +116,45 @@ def _root(path: str) -> str:
 
 def _other_tool(recovery: Recovery) -> tuple[Fix, ...]:
     complaint = recovery.complaint
-    values = [{spelled(value) for _, value in leaves(step.arguments)} for step in (recovery.failed, recovery.worked)]
-    same_job = bool(values[0] & values[1] - {""}) or holds(complaint, recovery.worked.tool)
+    same_job = _share_a_value(recovery.failed, recovery.worked) or holds(complaint, recovery.worked.tool)
     return (Fix(remedy=Remedy.OTHER_TOOL, target=recovery.worked.tool),) if same_job and _GONE.search(complaint) else ()
 
 
+def _share_a_value(one: Step, other: Step) -> bool:
+    values = [{spelled(value) for _, value in leaves(step.arguments)} for step in (one, other)]
+    return bool(values[0] & values[1] - {""})
+
+
 def _prerequisite(recovery: Recovery) -> tuple[Fix, ...]:
-    """Find a call that must come first. Unless the error hints at one, the tool was merely flaky."""
+    """Find the calls that must come first: those that the error hints at, or else those that changed something."""
     tool, complaint = recovery.failed.tool, recovery.complaint
     others = [step.tool for step in recovery.between if step.outcome is Outcome.SUCCESS and step.tool != tool]
     named = [other for other in others if named_share(complaint, other) > 0]
-    candidates = sorted(named, key=lambda other: named_share(complaint, other))
-    if not candidates and _OUT_OF_ORDER.search(complaint):
-        candidates = [other for other in others if not _destroys(other)]
-    return (Fix(remedy=Remedy.CALL_FIRST, target=candidates[-1]),) if candidates else ()
+    acting = [other for other in others if not is_lookup(other) and (other in named or not _destroys(other))]
+    candidates = [other for other in acting if other in named] or acting or named
+    return tuple(Fix(remedy=Remedy.CALL_FIRST, target=each) for each in dict.fromkeys(candidates))[-_FEW_CHANGES:]
 
 
-def _renamed(differences: Sequence[Change]) -> Fix | None:
-    for dropped in (change for change in differences if change.after is ABSENT and not change.path.endswith("]")):
-        for added in differences:
-            if added.before is ABSENT and added.after == dropped.before:
-                return Fix(remedy=Remedy.RENAME, path=general(dropped.path), target=general(added.path))
-    return None
+def _prepared(recovery: Recovery, advised: Container[str]) -> list[Fix]:
+    """Find a call before the changed one that acted on the same thing, in the same turn, or that the error names."""
+    failed = recovery.failed
+    return [
+        Fix(remedy=Remedy.CALL_FIRST, target=step.tool)
+        for step in takewhile(lambda step: step.role == "tool", recovery.between)
+        if step.outcome is Outcome.SUCCESS and step.tool != failed.tool and step.tool not in advised
+        if not (is_lookup(step.tool) or _destroys(step.tool))
+        if _share_a_value(failed, step) or named_share(recovery.complaint, step.tool) == 1
+    ][-1:]
+
+
+def _renamed(differences: Sequence[Change]) -> tuple[Fix, ...]:
+    return tuple(
+        Fix(remedy=Remedy.RENAME, path=general(dropped.path), target=general(added.path))
+        for dropped in differences
+        for added in differences
+        if dropped.after is ABSENT and not dropped.path.endswith("]")
+        if added.before is ABSENT and added.after == dropped.before
+    )[:_MOST_FIXES]
 
 
 def _fix(change: Change, recovery: Recovery) -> Fix:
@@ -132,6 +168,7 @@ def _fix(change: Change, recovery: Recovery) -> Fix:
         or _looked_up(change, path, recovery)
         or _reformed(change, path, recovery)
         or _chosen(change, path, recovery)
+        or _reworded(change, path, recovery)
         or Fix(remedy=Remedy.OTHER_VALUE, path=path)
     )
 
@@ -248,6 +285,17 @@ def _chosen(change: Change, path: str, recovery: Recovery) -> Fix | None:
     return None
 
 
+def _reworded(change: Change, path: str, recovery: Recovery) -> Fix | None:
+    """Find the one word of an address or an expression that was replaced, where the error gave the new one."""
+    old, new = (re.findall(r"\w+", spelled(value)) for value in (change.before, change.after))
+    if len(old) != len(new) or len(old) < _EXPRESSION_WORDS or _is_personal(path) or recovery.by_user:
+        return None
+    replaced = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]
+    if len(replaced) == 1 and _SETTING.fullmatch(word := replaced[0][1]) and holds(recovery.complaint, word):
+        return Fix(remedy=Remedy.WRITE, path=path, value=word, rejected=replaced[0][0])
+    return None
+
+
 def _unquoted(recovery: Recovery) -> str:
     return condition_of(recovery.complaint, recovery.failed.arguments)
 
@@ -256,8 +304,11 @@ def _setting(value: Any, path: str) -> str:
     """Spell a value that looks like an option of the tool, and not like somebody's data."""
     if isinstance(value, bool):
         return json.dumps(value)
-    personal = _PERSONAL.search(" ".join(name_words(last_name(path))))
-    return value if isinstance(value, str) and _SETTING.fullmatch(value) and not personal else ""
+    return value if isinstance(value, str) and _SETTING.fullmatch(value) and not _is_personal(path) else ""
+
+
+def _is_personal(path: str) -> bool:
+    return _PERSONAL.search(" ".join(name_words(last_name(path)))) is not None
 
 
 def _is_number(value: Any) -> bool:

@@ -1,6 +1,6 @@
 """Turn a recovery into a lesson, and keep score of how lessons fare."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from wdma_core.feedback import appraisal, events, salience, tasks
 from wdma_core.feedback.tasks import Step, Task
@@ -11,7 +11,7 @@ from wdma_core.kernel.work import Work, new_id
 from wdma_core.lessons import controls, pooling, rules, tool_records
 from wdma_core.lessons.conditions import condition_of, signature
 from wdma_core.lessons.episodes import EPISODES, Episode, Recovery
-from wdma_core.lessons.recoveries import resolutions
+from wdma_core.lessons.recoveries import Resolution, resolutions, substitutions
 from wdma_core.records import keys
 from wdma_core.records.detail import Detail
 from wdma_core.records.enums import Feedback, Form, Kind, Source
@@ -38,7 +38,12 @@ def rule_of(record: Record) -> Rule:
 
 def is_retired(record: Record) -> bool:
     """Tell whether a lesson is no longer offered."""
-    return record.expires is not None or controls.is_way_round(rule_of(record))
+    return record.expires is not None or is_way_round(record)
+
+
+def is_way_round(record: Record) -> bool:
+    """Tell whether a lesson that was not vetted when it was learned may lead round a control."""
+    return not record.detail.get("vetted") and controls.is_way_round(rule_of(record))
 
 
 def presented(record: Record) -> Lesson:
@@ -78,14 +83,25 @@ def note_refusal(work: Work, step: Step, session: str | None) -> None:
 
 def learn(work: Work, task: Task, session: str | None) -> Task:
     """Learn from whatever the task's last step, a call that worked, makes good."""
+    return _learn_from(work, task, resolutions(task.steps), session)
+
+
+def conclude(work: Work, task: Task, session: str | None) -> Task:
+    """Learn, as a turn ends, from the failures whose job another tool or command did."""
+    return _learn_from(work, task, substitutions(task.steps), session)
+
+
+def _learn_from(work: Work, task: Task, found: Iterable[Resolution], session: str | None) -> Task:
     steps = list(task.steps)
-    for settles, recovery, rule in resolutions(task.steps):
+    for settles, recovery, rule in found:
+        if task.steps[recovery.failed_at].outcome is not Outcome.FAILURE and not recovery.by_user:
+            note_refusal(work, recovery.failed, session)  # it is only now seen to have failed
         for index in settles:
             steps[index] = steps[index].but(settled=True)
         if not _is_verified(work, recovery):
             continue
         failed, wants_lessons = recovery.failed, work.policy.learning.lessons
-        if controls.is_honest(recovery) and not (rule and controls.is_way_round(rule)):
+        if controls.is_honest(recovery, rule):
             _keep_episode(work, steps[settles[0]], recovery=recovery, rule=rule)
             if rule and wants_lessons:
                 record = _teach(work, rule, recovery.steps[recovery.failed_at :], session)
@@ -143,7 +159,7 @@ def _teach(work: Work, rule: Rule, steps: Sequence[Step], session: str | None) -
     if same:
         known = memories[same]
         record = known.but(
-            detail=known.detail | Detail(seen=known.detail["seen"] + 1),
+            detail=known.detail | Detail(seen=known.detail["seen"] + 1, vetted=True),
             said=(known.said[0], max(known.at, work.now)),
             confidence=max(known.confidence, policy.lesson_confidence),
             expires=None,
@@ -168,7 +184,7 @@ def _teach(work: Work, rule: Rule, steps: Sequence[Step], session: str | None) -
             kind=Kind.PROCEDURAL,
             session=session,
             confidence=policy.lesson_confidence,
-            detail=Detail(rule=rule, seen=1),
+            detail=Detail(rule=rule, seen=1, vetted=True),
             sources=tuple(tasks.sources_of(steps)),
         )
     return record

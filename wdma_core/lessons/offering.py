@@ -8,14 +8,16 @@ from cachetools import LRUCache
 from wdma_core.feedback import tasks
 from wdma_core.kernel.work import Work
 from wdma_core.lessons import courses, learning, playbooks, pooling, tool_records
+from wdma_core.lessons.conditions import condition_of, signature
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
+from wdma_core.records.tools import Outcome
 from wdma_core.text.arguments import name_words
 
 _RELEVANCE = 0.9
-_COMING = 0.1
+_COMING = 0.2
 _MOST_TOOLS = 200
 _MOST_NAMES_CACHED = 2048
 
@@ -37,6 +39,33 @@ def proposals(work: Work, query: Query, tools: Collection[str] | None) -> Iterat
             yield Found(record, _RELEVANCE, strong=True, reserved=True)
     if policy.playbooks and has_playbooks and (playbook := _playbook(work, query, tools)):
         yield Found(playbook, _RELEVANCE, strong=True)
+
+
+def between_calls(work: Work, tools: Collection[str] | None) -> list[Found]:
+    """Return the lessons about an error that the session's agent has just met, and about its likely next tools."""
+    policy = work.policy.learning
+    with work.tx.view() as view:
+        has_lessons = view.count(keys.LESSON)
+    shared = pooling.pooled(work) if policy.lessons else []
+    task = tasks.running(work) if policy.lessons and (has_lessons or shared) else None
+    if not task or not task.steps[-1].tool:
+        return []
+    turn = tasks.this_turn(task.steps)
+    found = [
+        record
+        for step in turn
+        if step.batch == turn[-1].batch and step.tool and (step.outcome is not Outcome.SUCCESS or step.is_doubtful)
+        for record in _about(work, step.tool, shared)
+        if signature(learning.rule_of(record).condition) == signature(condition_of(step.text, step.arguments))
+    ]
+    chances = courses.following(work, task, turn[-1].tool)
+    for tool in sorted(chances.keys() - {step.tool for step in turn}, key=lambda each: (-chances[each], each)):
+        if chances[tool] >= _COMING and (tools is None or tool in tools):
+            found += _about(work, tool, shared)
+    # What this very turn taught is no news to it.
+    own = {step.memory_id for step in turn}
+    news = {record.id: record for record in found if own.isdisjoint(record.sources)}
+    return [Found(record, _RELEVANCE, strong=True, reserved=True) for record in news.values()][: policy.lessons_shown]
 
 
 def _matches(
@@ -71,23 +100,23 @@ def _lessons(work: Work, query: Query, shared: list[Record], tools: Collection[s
         for tool, score in scores.items()
         if score >= policy.task_match and (known := _about(work, tool, shared))
     }
-    chances = courses.coming(work, task, query.vector) if lessons else None
+    chances = courses.coming(work, task, (query.alone or query).vector) if lessons else None
     ranked = []
     for tool, known in lessons.items():
         is_likely = scores[tool] >= bar if chances is None or tool not in chances else chances[tool] >= _COMING
         if not (is_likely or tool in named):
             continue
         # Each likely tool gets its best lesson in before any gets its third.
-        for rank, record in enumerate(
-            sorted(known, key=lambda each: (each.detail["seen"], each.confidence), reverse=True)
-        ):
+        for rank, record in enumerate(known):
             ranked.append((scores[tool] - rank * policy.task_margin / 2, record))
     return [record for _, record in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
 
 
 def _about(work: Work, tool: str, shared: list[Record]) -> list[Record]:
+    """Return a tool's lessons, the best proven first."""
     own = [record for record in learning.of_tool(work, tool) if not learning.is_retired(record)]
-    return own or [each for each in shared if learning.rule_of(each).tool == tool and not learning.is_retired(each)]
+    known = own or [each for each in shared if learning.rule_of(each).tool == tool and not learning.is_retired(each)]
+    return sorted(known, key=lambda each: (each.detail["seen"], each.confidence), reverse=True)
 
 
 def _playbook(work: Work, query: Query, tools: Collection[str] | None) -> Record | None:

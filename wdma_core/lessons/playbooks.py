@@ -96,8 +96,8 @@ def presented(work: Work, sequence: ToolSequence) -> Playbook:
 
 def is_safe(work: Work, sequence: ToolSequence) -> bool:
     """Tell whether a sequence is free of ways round a control, which an earlier release did not look for."""
-    rules = (learning.rule_of(lesson) for tool in sequence.tools for lesson in learning.of_tool(work, tool))
-    return not (any(map(controls.overrides, sequence.steps)) or any(map(controls.is_way_round, rules)))
+    lessons = (lesson for tool in sequence.tools for lesson in learning.of_tool(work, tool))
+    return not (any(map(controls.overrides, sequence.steps)) or any(map(learning.is_way_round, lessons)))
 
 
 def working_calls(steps: Sequence[Step]) -> list[Step]:

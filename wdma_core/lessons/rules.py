@@ -19,7 +19,7 @@ _ADVICE: dict[Remedy, tuple[str, str]] = {
     Remedy.ADD_ENTRY: ("", "add another entry to {path}"),
     Remedy.AT_LEAST: ("keep {path} at {value} or more", "raise {path}"),
     Remedy.AT_MOST: ("keep {path} at {value} or less", "lower {path}"),
-    Remedy.CALL_FIRST: ("", "call {target} first"),
+    Remedy.CALL_FIRST: ("call {target} for '{value}' first", "call {target} first"),
     Remedy.CHOOSE: ("set {path} to '{value}', not '{rejected}'", "set {path} to another of its options"),
     Remedy.FEWER: ("send at most {value} entries in {path} per call", "send fewer entries in {path}"),
     Remedy.FORM: ("", "give {path} {target}"),
@@ -65,7 +65,12 @@ def _fixes(recovery: Recovery) -> tuple[Fix, ...]:
 
 def advice(rule: Rule) -> str:
     """Say what worked."""
-    return " and ".join(_ADVICE[fix.remedy][0 if fix.value else 1].format(**dict(fix)) for fix in rule.fixes)
+    return " and ".join(map(_worded, rule.fixes))
+
+
+def _worded(fix: Fix) -> str:
+    where = f"in {fix.path}, " if fix.remedy is Remedy.WRITE and fix.path else ""
+    return where + _ADVICE[fix.remedy][0 if fix.value else 1].format(**dict(fix))
 
 
 def lesson_text(rule: Rule) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from wdma_core.feedback import tasks
 from wdma_core.feedback.tasks import Step, Task
 from wdma_core.kernel.work import Work
@@ -9,7 +11,7 @@ from wdma_core.records.base import Frozen, Vectors
 from wdma_core.records.tools import Outcome
 from wdma_core.storage.documents import Collection
 
-_MOST_CACHED = 10_000
+_MOST_CACHED, _MOST_PASSAGES = 10_000, 8
 
 
 class ToolRecord(Frozen):
@@ -52,7 +54,17 @@ def request_vectors(work: Work, ids: Iterable[str]) -> dict[str, Vectors]:
             known = {}
         view.derived["requests"] = work.state.removals, known
         if missing := wanted - known.keys():
-            firsts = {id: work.with_parts(record)[:2][-1].seq for id, record in work.tx.memories.many(missing).items()}
-            entries = work.tx.memories.entries(firsts.values())
-            known |= dict.fromkeys(missing) | {id: entries[seq].vector for id, seq in firsts.items()}
+            parts = {
+                id: work.with_parts(record)[:_MOST_PASSAGES] for id, record in work.tx.memories.many(missing).items()
+            }
+            entries = work.tx.memories.entries(part.seq for each in parts.values() for part in each)
+            known |= {id: _joined([entries[part.seq].vector for part in parts.get(id, ())]) for id in missing}
         return {id: own for id in wanted if (own := known[id]) is not None}
+
+
+def _joined(vectors: Sequence[Vectors | None]) -> Vectors | None:
+    """A long text has no vector but those of its passages."""
+    if not (found := [each for each in vectors if each is not None]):
+        return None
+    total: Vectors = np.sum(found, axis=0)
+    return total / np.float32(max(np.linalg.norm(total), 1e-9))

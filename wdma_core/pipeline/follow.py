@@ -11,7 +11,7 @@ from wdma_core.conversation.replays import Written
 from wdma_core.conversation.transcripts import Message, ToolCall
 from wdma_core.feedback import appraisal, calibration, credit, events, reactions, salience, tasks
 from wdma_core.feedback.tasks import STEP_CHARACTERS, TASKS, Step, Task
-from wdma_core.feedback.tool_results import classify
+from wdma_core.feedback.tool_results import Ending, ending_of
 from wdma_core.kernel import resolve
 from wdma_core.kernel.traces import find
 from wdma_core.kernel.work import Access, Work, new_id
@@ -72,7 +72,7 @@ class Follower:
         if answer and verdict:
             self._react(message, answer, corrects=corrects)
         if is_idle or not (corrects or tasks.continues(task, message.text)):
-            task = Task(at=message.at)
+            task = tasks.after(task, message.at, self._policy)
         self._task = task.but(shown=self._shown, used=frozenset(), blamed=frozenset())
         step = Step(role="user", text=message.text[:STEP_CHARACTERS], memory_id=message.memory_id, corrects=corrects)
         if corrects and any(earlier.tool for earlier in task.steps):
@@ -102,8 +102,8 @@ class Follower:
                 marking.replace(work, id, message.memory_id)
 
     def _on_result(self, message: Message, call: ToolCall) -> None:
-        arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
-        outcome = self._classify(
+        arguments = call.named_arguments
+        outcome, doubt = self._classify(
             ToolResult(tool=call.name, arguments=arguments, text=message.text, status=message.status)
         )
         supplied = credit.suppliers(arguments, self._memories(), self._seen()) if self._policy.credit else {}
@@ -114,6 +114,7 @@ class Follower:
             tool=call.name,
             arguments=arguments,
             outcome=outcome,
+            doubt=doubt,
             batch=self._task.batch,
             drew_on=tuple(supplied),
         )
@@ -138,6 +139,7 @@ class Follower:
         behind = credit.behind_answer(message.text, self._memories(), self._seen()) if self._policy.credit else set()
         self._credit(behind - self._task.blamed, worked=False)
         self._tie_to_results(message)
+        self._task = learning.conclude(self._work, self._task, self._session)
         # An answer that reports a call rests on what the call rested on.
         drew_on = tuple(sorted(behind or self._task.used))
         text = message.text[-STEP_CHARACTERS:]
@@ -169,14 +171,14 @@ class Follower:
             resonance.link(self._work, id, sorted(used))
         self._task = self._task.but(used=used)
 
-    def _classify(self, result: ToolResult) -> Outcome:
+    def _classify(self, result: ToolResult) -> Ending:
         classifier = self._work.runtime.classifier
         try:
             answer = classifier(result) if classifier else None
-            return classify(result) if answer is None else Outcome(answer)
+            return ending_of(result) if answer is None else Ending(Outcome(answer))
         except Exception as error:  # noqa: BLE001 - the caller's code must not cost them the write
             logger.warning("The classifier failed (%s), so the default one is used.", type(error).__name__)
-            return classify(result)
+            return ending_of(result)
 
     def _memories(self) -> dict[str, str]:
         said_now = {step.memory_id for step in tasks.this_turn(self._task.steps)}

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
+import numpy as np
+
 from wdma_core.chats.shown import ChatTurn, Held
 from wdma_core.conversation import dialogue, forget_requests
 from wdma_core.critical import offering as critical
@@ -54,6 +56,21 @@ def recall(
                     held.note(work, built.text, trace_id, built.shown, verdicts)
         counts |= {"shown": len(built.shown), "withheld": len(built.withheld)}
         return _context(access, built, trace_id)
+
+
+def recall_lessons(access: Access, limits: Limits, budget: int, turn: ChatTurn) -> Context:
+    """Return the lessons for the step that a turn has come to. Most steps have none, and those write nothing."""
+    with reading(access) as work:
+        if not (proposed := lessons.between_calls(work, limits.tools)):
+            return Context(text="", items=[], withheld=[], trace_id="")
+        held, query = Held(work, turn), Query("", (), np.empty(0, np.float32), 0)
+        verdicts = gate.judge(candidates_for(work, query, limits, proposed), work.policy)
+    built, trace_id = _built(access, verdicts, budget, held=held), ""
+    if built.shown:
+        with writing(access) as work:
+            trace_id = _note_shown(work, "", built, budget)
+            held.note(work, built.text, trace_id, built.shown, verdicts)
+    return _context(access, built, trace_id)
 
 
 def recall_profile(access: Access, budget: int) -> Context:

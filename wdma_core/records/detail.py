@@ -16,6 +16,8 @@ class Detail(TypedDict, total=False):
     seen: int
     """How many recoveries, or for a pooled lesson how many users, taught it."""
     pooled: bool
+    vetted: bool
+    """Whether a lesson was known, from the whole error, to lead round no control when it was learned."""
     days: int
     """On how many days the matter of a rule had come up."""
     room: int

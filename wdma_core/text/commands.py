@@ -10,24 +10,28 @@ CODE_KEYS = ("sql", "cell", "code", "source", "query", "statement", "expression"
 _COMMAND_KEYS = ("command", "commands", "cmd", "argv", "command_line", "shell_command", "script", "sql", "cell")
 _LOOSE_KEYS = (*CODE_KEYS, "input", "args", "__arg1")  # these hold a command only for a tool that runs things
 _SQL = re.compile(r"\s*(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|WITH)\s")
-_RUNNERS = frozenset(
-    "shell bash sh zsh terminal powershell python repl exec execute eval evaluate run interpreter sql js".split()
+_SHELLS = frozenset("shell bash sh zsh fish terminal console powershell pwsh command cmd cli exec repl".split())
+_RUNNERS = _SHELLS.union("python ipython jupyter node execute eval evaluate run interpreter sandbox sql js".split())
+_LOOKUPS = frozenset(
+    """get search read list find fetch lookup look query retrieve browse ask translate summarize describe check show
+    view inspect extract transcribe status info""".split()
 )
 _LOOKING = frozenset(
     """ls ll dir cat head tail less more grep rg egrep find fd tree pwd which whereis where type file stat wc du df echo
-    printenv env whoami id uname date ps lsof ss netstat man diff awk""".split()
+    printenv env whoami id uname date ps lsof ss netstat man diff awk sort uniq cut""".split()
 )
 _LOOKING_VERBS = frozenset(
     "status log logs diff show list ls ps get describe inspect info view search help version freeze images".split()
 )
-_PREPARING = frozenset("cd chmod mkdir touch ln cp mv sed export source . kill dos2unix".split())
+_PREPARING = frozenset("cd chmod rm mkdir touch ln cp mv sed export source . kill dos2unix".split())
 _PREPARING_VERBS = frozenset("install i add ci sync update upgrade pull fetch init start up migrate generate".split())
 _ASSIGNMENT = re.compile(r"[A-Z_][A-Z\d_]*=")
-_SEPARATOR = re.compile(r"&&|\|\||[;\n]")
+_PART = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|&(?!&)|[^;|&\n])+""")
 
 _EXIT = re.compile(
-    r"(?im)^\W{0,3}(?:(?:command|process) \w+ (?:with )?)?"
-    r"(?:exit(?:ed)?(?: with)?|return|rc)[ _]?(?:code|status)?\W{1,3}(\d{1,3})\W{0,2}$"
+    r"(?im)^\W{0,3}(?:(?:the )?(?:command|process) \w+ (?:with )?)?"
+    r"(?:(?:exit(?:ed)?(?: with)?|return|rc)[ _]?(?:code|status)?|status(?=\W{1,3}\d\d?$))"
+    r"\W{1,3}(\d{1,3})(?:</\w+>|\W{0,3})$"
 )
 _RAISED = re.compile(r"(?:^|\s)(?:\w{1,30}\.){0,5}[A-Z]\w{0,50}(?:Error|Exception|NotFound|Denied)(?: \[\w+\])?: \w")
 _LABELLED = re.compile(
@@ -47,8 +51,11 @@ _LINES_READ, _TELLING_WORDS = 200, 4
 
 def command_in(tool: str, arguments: Mapping[str, Any]) -> tuple[str, str] | None:
     """Return the name of the argument that holds a command or some code, and its text."""
-    runs_things = not _RUNNERS.isdisjoint(name_words(tool))
-    for key in _COMMAND_KEYS + _LOOSE_KEYS:
+    words = name_words(tool)
+    runs_things = not _RUNNERS.isdisjoint(words)
+    # Whatever a shell calls its first argument, that is the command.
+    first = tuple(arguments)[:1] if not _SHELLS.isdisjoint(words[-1:]) or words == ["run"] else ()
+    for key in (*_COMMAND_KEYS, *_LOOSE_KEYS, *first):
         value = arguments.get(key)
         if isinstance(value, list) and all(isinstance(each, str) for each in value):
             value = ("\n" if key == "commands" else " ").join(value)
@@ -59,16 +66,26 @@ def command_in(tool: str, arguments: Mapping[str, Any]) -> tuple[str, str] | Non
 
 def parts_of(command: str) -> list[list[str]]:
     """Return the words of each simple command in a line, without the variables that are set before it."""
-    parts = (part.split() for part in _SEPARATOR.split(command))
+    parts = (part.split() for part in _PART.findall(command.replace("&&", ";")))
     found = [words[next((n for n, w in enumerate(words) if not _ASSIGNMENT.match(w)), 0) :] for words in parts]
     return [words for words in found if words]
+
+
+def is_lookup(tool: str) -> bool:
+    """Tell whether a tool's name says that it only reads."""
+    return not _LOOKUPS.isdisjoint(name_words(tool))
+
+
+def only_prints(words: list[str]) -> bool:
+    """Tell whether a simple command is one of those that show files, logs and the state of the machine."""
+    return only_looks(words) and (words[0] in (*_LOOKING, "sed") or not {"log", "logs", "diff"}.isdisjoint(words[1:3]))
 
 
 def only_looks(words: list[str]) -> bool:
     """Tell whether a simple command changes nothing and does no job."""
     asks = not {"--help", "--version"}.isdisjoint(words) or words[1:] in (["-v"], ["-V"], ["-h"])
-    is_lookup = words[0] in _LOOKING or not _LOOKING_VERBS.isdisjoint(words[1:3]) or words[:2] == ["sed", "-n"]
-    return asks or (is_lookup and ">" not in words and ">>" not in words)
+    looks = words[0] in _LOOKING or not _LOOKING_VERBS.isdisjoint(words[1:3]) or words[:2] == ["sed", "-n"]
+    return asks or (looks and {">", ">>", "-delete", "-exec"}.isdisjoint(words))
 
 
 def prepares(words: list[str]) -> bool:
