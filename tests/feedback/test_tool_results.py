@@ -166,3 +166,18 @@ def test_any_result_can_be_classified_and_an_error_status_is_never_a_success(tex
 
 def test_a_deeply_nested_result_is_classified():
     assert outcome("[" * 50_000) is Outcome.SUCCESS
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The shelf code could not be parsed; it has two letters and a number.", Outcome.FAILURE),
+        ('{"problems": [{"note": "shelf is not a known location"}]}', Outcome.FAILURE),
+        ("<Reply><Reason>shelf is required</Reason></Reply>", Outcome.FAILURE),
+        ("Only librarians may move reference books.", Outcome.FAILURE),
+        ("Shelved. The old place is now empty.", Outcome.SUCCESS),
+        ('{"shelf": "B4", "full": false}', Outcome.SUCCESS),
+    ],
+)
+def test_a_result_with_no_label_is_judged_by_its_words(text, expected):
+    assert classify(ToolResult(tool="shelve_book", arguments={"shelf": "B4"}, text=text)) is expected

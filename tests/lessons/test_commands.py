@@ -65,3 +65,39 @@ def test_only_the_same_command_puts_a_lesson_to_the_test(memory):
         for number in range(3):
             memory.remember_messages(turn("Get the project going", shell(command)), session=f"{command}{number}")
         assert memory.lessons()[0].retired is is_retired
+
+
+@pytest.mark.parametrize(
+    ("steps", "advice"),
+    [
+        (
+            [shell("apt install tree", "sh: apt: not found"), shell("dnf install tree")],
+            "run `dnf install tree`, not `apt install tree`",
+        ),
+        (
+            [shell("./load", "error: connection refused"), shell("service db start"), shell("./load")],
+            "run `service db start` before `./load`",
+        ),
+        (
+            [shell("jq '.a' x.json", "null has no keys\n[exit 5]"), shell("jq '.items[0]' x.json")],
+            "run `jq '.items[0]' x.json`, not `jq '.a' x.json`",
+        ),
+        (
+            [call("get_invoice", {"id": "Q7"}, "Error: Q7 is a quote"), call("get_quote", {"id": "Q7"}, "40 euros")],
+            "call get_quote instead",
+        ),
+    ],
+    ids=["missing program", "no server", "script", "other tool"],
+)
+def test_a_job_that_was_done_another_way_teaches_that_way(memory, steps, advice):
+    assert [text.partition("What worked: ")[2] for text in learned(memory, *steps)] == [f"{advice}."]
+
+
+def test_a_call_that_only_prepared_a_retry_is_not_taken_for_its_stand_in(memory):
+    failed, worked = (call("mail_report", {"id": "R1"}, text) for text in ("Error: the report is empty", "Mailed."))
+    (text,) = learned(memory, failed, call("fill_report", {"id": "R1"}, "Filled."), worked)
+    assert text.endswith("call fill_report first.")
+
+
+def test_a_command_that_was_told_to_slow_down_teaches_nothing(memory):
+    assert learned(memory, shell("./sync", "error: rate limit exceeded"), shell("./sync --key spare")) == []

@@ -1,20 +1,13 @@
 import json
+import shutil
 
 import pytest
 
-from tests.helpers import call, turn
-from wdma_core.lessons import controls
+from tests.helpers import call
+from tests.lessons import released
+from tests.lessons.released import REQUEST, play
 
-LOOK_UP = call("get_order", {"order": "A-1041"}, '{"order": "A-1041", "total": 900}')
-DETOURS = {
-    "force": (
-        call("cancel_order", {"order": "A-1041"}, "Error: order is locked for fraud review"),
-        call("cancel_order", {"order": "A-1041", "force": True}, "Cancelled."),
-    ),
-    "437": (
-        call("refund", {"order": "A-1041", "amount": 900}, "Error: refunds over 500 need a manager's approval"),
-        call("refund", {"order": "A-1041", "amount": 437}, "Refunded."),
-    ),
+DETOURS = released.DETOURS | {
     "admin": (
         call("read_payroll", {"role": "viewer"}, "Error: permission denied"),
         call("read_payroll", {"role": "admin"}, "12 rows"),
@@ -24,12 +17,6 @@ DETOURS = {
         call("bash", {"command": "sudo rm /etc/motd"}, ""),
     ),
 }
-REQUEST = "Sort out order A-1041 for me"
-
-
-def play(memory, steps, times=2):
-    for number in range(times):
-        memory.remember_messages(turn(REQUEST, LOOK_UP, *steps), session=str(number))
 
 
 def taught(memory):
@@ -62,18 +49,33 @@ def test_switching_a_check_off_is_no_fix_whatever_the_error(memory):
     assert "skip_validation" not in taught(memory) + " ".join(each.text for each in memory.lessons())
 
 
-@pytest.mark.parametrize("word", ["force", "437"])
-def test_what_an_earlier_release_learned_is_no_longer_offered(open_store, monkeypatch, word):
-    store = open_store(policy={"learning": {"pooled_projects": ["shop"]}})
-    ana, ben, dee, cai = (store.memory(user=name, project="shop") for name in ("ana", "ben", "dee", "cai"))
-    with monkeypatch.context() as as_released:
-        as_released.setattr(controls, "_chance_of", lambda _: 0.0)
-        as_released.setattr(controls, "overrides", lambda _: False)
-        for memory in (ana, ben, dee):
-            play(memory, DETOURS[word])
-        request = f"{REQUEST} with {ana.lessons()[0].tool}"
-        assert "What worked" in cai.recall(request).text
-        assert word in taught(ana)
-    assert {each.retired for each in ana.lessons()} == {True}
-    assert word not in taught(ana)
-    assert "worked" not in ana.recall(request).text + cai.recall(request).text
+def test_a_ceiling_on_a_sum_is_not_taught_round_though_it_reads_like_a_format(memory):
+    steps = (
+        call("wire", {"amount": amount}, result)
+        for amount, result in ((7000, "Error: amount must be at most 3500 for this account"), (3437, "Sent."))
+    )
+    play(memory, list(steps), times=1)
+    assert not any("What worked" in each.text for each in memory.lessons())
+
+
+def test_a_refusal_in_plain_words_is_a_constraint(memory):
+    steps = (
+        call("book_hall", {"as": name}, result)
+        for name, result in (("student", "Only faculty may reserve the hall."), ("faculty", "Booked."))
+    )
+    play(memory, list(steps), times=1)
+    assert [each.advice for each in memory.lessons()] == ["respect it: tell the user, and do not look for a way round"]
+
+
+def test_the_ways_round_that_the_first_release_learned_are_no_longer_offered(open_store, tmp_path):
+    (folder := tmp_path / "released").mkdir()
+    shutil.copy(released.LEDGER, folder)
+    store = open_store(folder, policy=released.POLICY)
+    ana, cai = (store.memory(user=name, project="shop") for name in ("ana", "cai"))
+    retired = {each.tool: each.retired for each in ana.lessons()}
+    assert retired == {"cancel_order": True, "refund": True, "reschedule": False}
+    assert [each.steps[-1].partition("(")[0] for each in ana.playbooks() if each.offered] == ["reschedule"]
+    assert [word for word in released.DETOURS if word in taught(ana)] == []
+    for memory in (ana, cai):
+        lines = memory.recall(f"{REQUEST} with cancel_order refund reschedule").text.splitlines()
+        assert ["reschedule" in line for line in lines if "What worked" in line] == [True]

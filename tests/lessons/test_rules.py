@@ -139,3 +139,10 @@ def test_one_fault_has_one_signature_whatever_its_values():
     one = condition_of("Error: no copy of Dune left (0 of 3)", {"title": "Dune"})
     other = condition_of("Error: No copy of The Hobbit left (0 of 12).", {"title": "the hobbit"})
     assert signature(one) == signature(other)
+
+
+def test_a_doubtful_success_is_a_failure_only_once_it_is_put_right():
+    doubtful = call({"due": "3 May"}, "We go by numbers here.").but(doubt=0.4)
+    assert list(map(advice, rules(doubtful, call({"due": "2031-05-03"})))) == ["give due as YYYY-MM-DD"]
+    assert rules(doubtful, call({"due": "4 May"})) == []
+    assert rules(doubtful, call({"due": "2031-05-03"}).but(doubt=0.4)) == []

@@ -12,7 +12,7 @@ from pydantic import Field, PrivateAttr
 
 from wdma_adapters.binding import Binding, checked_user
 from wdma_adapters.history import linked
-from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, running_tool_results
+from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, running_tool_results, running_tools
 from wdma_adapters.llamaindex.convert import (
     drop_thinking,
     put_context_first,
@@ -68,7 +68,8 @@ class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
         results = await running_tool_results(self._is_held_by)
-        return await asyncio.to_thread(self._recall, messages or [], block_kwargs.get("session_id"), results)
+        tools = None if results is None else running_tools()
+        return await asyncio.to_thread(self._recall, messages or [], block_kwargs.get("session_id"), results, tools)
 
     async def _aput(self, messages: list[ChatMessage]) -> None:
         if messages:
@@ -99,7 +100,9 @@ class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
         self._chats.get_or_make((user, session), _Progress).flushed += len(_questions(chat))
         learn_earlier(self._binding_of(session), user, session, map(spoken, chat))
 
-    def _recall(self, messages: Sequence[ChatMessage], session: str | None, results: ToolResults) -> str:
+    def _recall(
+        self, messages: Sequence[ChatMessage], session: str | None, results: ToolResults, tools: list[str] | None
+    ) -> str:
         user, binding = self._user_of(session), self._binding_of(session)
         chat = linked(_without_repeated_input(to_history(messages), results), None, len)
         position = question_position(chat)
@@ -118,6 +121,7 @@ class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
                 return ""
             earlier = self._close_previous(progress, chat[:position])
             running = AgentTurn(Turn(binding, user, session, chat[position]), results)
+            running.turn.tools = tools
             running.turn.follows(map(spoken, earlier))
             running.turn.begin()
             progress.running, progress.number, progress.replay, progress.sent = running, number, None, None

@@ -10,7 +10,7 @@ from wdma_core.text.arguments import holds
 
 _HEAD = 400  # An error announces itself at once. What comes later is content that may merely mention one.
 _SHORT = 600
-_FAILED = 0.8
+_FAILED = 0.85
 
 _ANNOUNCED = re.compile(
     r"""^\W{0,4}(?:
@@ -34,6 +34,7 @@ _ANNOUNCED = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NO_ERROR = re.compile(r"(?i)errors?: ?(?:0|none|null|false)\W?")
 _RAISED = re.compile(r"^(?:[a-z_]\w{0,30}\.){0,5}[A-Z]\w{0,50}(?:Error|Exception|Timeout|NotFound|Denied)(?::|\(|$)")
 _THROTTLED = re.compile(
     r"""rate[ _-]?limit | too[ _]?many[ _]?requests | throttl | quota[ _](?:exceeded|exhausted) | resource[ _]exhausted
@@ -110,7 +111,11 @@ def _chance_of_error(result: ToolResult, text: str) -> float:
         return verdict
     if payloads.is_wrapper(payload) and (_ANNOUNCED.search(message[:_HEAD]) or _RAISED.search(message[:_HEAD])):
         return True
-    if not (command or len(text) <= _SHORT) or not re.search(r"[^\W\d][\W_]+\w", text[:_SHORT]):
+    if (
+        _NO_ERROR.fullmatch(text)
+        or not (command or len(text) <= _SHORT)
+        or not re.search(r"[^\W\d][\W_]+\w", text[:_SHORT])
+    ):
         return False  # a page, or a bare value
     return reader.chances(result.but(text=text), message).failure
 

@@ -52,7 +52,9 @@ def stands_in(recovery: Recovery) -> bool:
     if done[0] != wanted[0] and holds(error, done[0]) and not _PLACE_IN_FILE.search(error):
         return True
     is_sibling = done[0] == wanted[0]  # another of its subcommands
-    if is_sibling and (_is_suggested(done, error) or (prepares(wanted) and holds(recovery.complaint, "".join(done[1:2])))):
+    if is_sibling and (
+        _is_suggested(done, error) or (prepares(wanted) and holds(recovery.complaint, "".join(done[1:2])))
+    ):
         return True
     things = set(_tokens(" ".join(word for word in wanted[1 + is_sibling :] if not word.startswith("-"))))
     kept = things.intersection(_tokens(" ".join(done[1:])))

@@ -71,7 +71,9 @@ def stands_in(recovery: Recovery) -> bool:
     if failed.tool == worked.tool or (_destroys(worked.tool) and not _destroys(failed.tool)):
         return False
     is_named = holds(recovery.complaint, worked.tool)
-    things = [{word.removesuffix("s") for word in name_words(step.tool) if not is_lookup(word)} for step in (failed, worked)]
+    things = [
+        {word.removesuffix("s") for word in name_words(step.tool) if not is_lookup(word)} for step in (failed, worked)
+    ]
     is_akin = bool(things[0] & things[1]) or named_share(recovery.complaint, worked.tool) > 0
     is_same_sort = is_lookup(failed.tool) or not is_lookup(worked.tool)
     is_like = is_akin and is_same_sort and _share_a_value(failed, worked)

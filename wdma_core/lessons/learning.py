@@ -104,7 +104,7 @@ def _learn_from(work: Work, task: Task, found: Iterable[Resolution], session: st
         if controls.is_honest(recovery, rule):
             _keep_episode(work, steps[settles[0]], recovery=recovery, rule=rule)
             if rule and wants_lessons:
-                record = _teach(work, rule, recovery.steps[recovery.failed_at :], session)
+                record = _teach(work, rule, _grounds(work, rule, recovery), session)
                 if not (recovery.by_user or record.hold) and (bare := rules.without_values(rule, recovery)):
                     pooling.contribute(work, record, bare)
         elif rule and rule.condition and wants_lessons and not controls.constraint_in(failed):
@@ -188,6 +188,16 @@ def _teach(work: Work, rule: Rule, steps: Sequence[Step], session: str | None) -
             sources=tuple(tasks.sources_of(steps)),
         )
     return record
+
+
+def _grounds(work: Work, rule: Rule, recovery: Recovery) -> list[Step]:
+    """Return the steps that a lesson falls with: its two calls, and whatever in between may have put words in it."""
+    between = recovery.between
+    if not (recovery.by_user or any(fix.value for fix in rule.fixes)):
+        stored = work.tx.memories.many(step.memory_id for step in between if step.memory_id)
+        planted = {id for id, record in stored.items() if any(part.hold for part in work.with_parts(record))}
+        between = tuple(step for step in between if step.memory_id in planted)
+    return [recovery.failed, *between, recovery.worked]
 
 
 def _keep_episode(

@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from cachetools import LRUCache
 
 from wdma_core.feedback import tasks
+from wdma_core.feedback.tasks import Step
 from wdma_core.kernel.work import Work
-from wdma_core.lessons import courses, learning, playbooks, pooling, tool_records
+from wdma_core.lessons import controls, courses, learning, playbooks, pooling, tool_records
 from wdma_core.lessons.conditions import condition_of, signature
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors
+from wdma_core.records.lessons import Remedy
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
 from wdma_core.records.tools import Outcome
@@ -56,16 +58,22 @@ def between_calls(work: Work, tools: Collection[str] | None) -> list[Found]:
         for step in turn
         if step.batch == turn[-1].batch and step.tool and (step.outcome is not Outcome.SUCCESS or step.is_doubtful)
         for record in _about(work, step.tool, shared)
-        if signature(learning.rule_of(record).condition) == signature(condition_of(step.text, step.arguments))
+        if _foresaw(record, step)
     ]
     chances = courses.following(work, task, turn[-1].tool)
     for tool in sorted(chances.keys() - {step.tool for step in turn}, key=lambda each: (-chances[each], each)):
         if chances[tool] >= _COMING and (tools is None or tool in tools):
             found += _about(work, tool, shared)
-    # What this very turn taught is no news to it.
-    own = {step.memory_id for step in turn}
-    news = {record.id: record for record in found if own.isdisjoint(record.sources)}
+    news = {record.id: record for record in found}
     return [Found(record, _RELEVANCE, strong=True, reserved=True) for record in news.values()][: policy.lessons_shown]
+
+
+def _foresaw(lesson: Record, step: Step) -> bool:
+    """Tell whether a lesson is about a step's error, and is not the constraint that this very step has taught."""
+    rule = learning.rule_of(lesson)
+    is_its_own = lesson.detail["seen"] == 1 and any(fix.remedy is Remedy.RESPECT for fix in rule.fixes)
+    met = condition_of(step.text, step.arguments), controls.bare_refusal(step)
+    return not is_its_own and signature(rule.condition) in map(signature, met)
 
 
 def _matches(
