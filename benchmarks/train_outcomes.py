@@ -87,6 +87,6 @@ def fit(rows, name, thresholds):
 
 if __name__ == "__main__":
     failure, refusal = examples()
-    weights = np.array([fit(failure, "failure", (0.25, 0.85)), fit(refusal, "refusal", (0.15, 0.5))]).T
+    weights = np.array([fit(failure, "failure", (0.25, 0.85)), fit(refusal, "refusal", (0.03, 0.15, 0.65))]).T
     signs, words = weights[: -guard.BUCKETS], weights[-guard.BUCKETS :]
     np.savez_compressed(reader.WEIGHTS, signs=signs.astype(np.float32), words=words.round(2).astype(np.float16))

@@ -16,6 +16,7 @@ from wdma_adapters.outage import tolerating
 
 ACKNOWLEDGEMENT = "Noted."
 """The assistant's turn after a context that has to be a message of its own, since roles must alternate."""
+_STEP = "step:"
 _MADE_UP = re.compile(r"[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -72,6 +73,10 @@ class Replay:
         """Return what stood beside a message."""
         return str(self._shown[name].text) if (name := self.known(names)) else ""
 
+    def between_calls(self) -> list[str]:
+        """Return all that stood behind tools' results."""
+        return list(dict.fromkeys(each.text for name, each in self._shown.items() if name.startswith(_STEP)))
+
     def trace_id(self, names: Iterable[str]) -> str | None:
         """Return the trace of the recall for a message."""
         return self._shown[name].trace_id if (name := self.known(names)) else None
@@ -109,7 +114,7 @@ def names_of(id: str | None, chain: str) -> tuple[str, ...]:
 
 def step_names(question: Sequence[str], number: int, call_id: str, text: str) -> tuple[str, ...]:
     """Return the names of a tool's result, which is the message of that `number` after the user's."""
-    return tuple(f"step:{chained(name, f'{number} {call_id}', text)}" for name in question)
+    return tuple(f"{_STEP}{chained(name, f'{number} {call_id}', text)}" for name in question)
 
 
 def _encoded(value: object) -> bytes:

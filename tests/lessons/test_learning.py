@@ -231,7 +231,7 @@ def test_a_conversations_course_outlasts_its_tasks(timed):
                 "Done.",
             ),
         ]:
-            shown = "YYYY-MM-DD" in memory.recall(request).text
+            shown = "What worked" in memory.recall(request).text
             memory.remember_messages(said := [*said, *turn(request, *steps, answer=answer)])
         return shown
 

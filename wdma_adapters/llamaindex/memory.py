@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Self
 
 from llama_index.core.base.llms.types import ChatMessage
@@ -116,7 +115,7 @@ class WdmaMemory(Binding, BaseMemory):
         tools = None if results is None else running_tools()
         messages = await asyncio.to_thread(self._get, input, kwargs.get("initial_token_count", 0), results, tools)
         if results:
-            await add_to_last_result(partial(asyncio.to_thread, self._lessons))
+            await add_to_last_result(lambda steps: asyncio.to_thread(self._lessons, steps))
         return messages
 
     def get_all(self) -> list[ChatMessage]:
@@ -172,7 +171,9 @@ class WdmaMemory(Binding, BaseMemory):
 
     def _put(self, messages: Sequence[ChatMessage], results: ToolResults) -> None:
         progress = self._progress
-        lessons = progress.running.lessons if progress.running else []
+        # A run that was resumed here may hold lessons that another process added.
+        lessons = [*(progress.running.lessons if progress.running else ())]
+        lessons += progress.replay.between_calls() if progress.replay else []
         for run in _runs(to_history(without_lessons(each, lessons) if lessons else each for each in messages)):
             given, messages = messages[: len(run)], messages[len(run) :]
             if is_typed(run[0]):

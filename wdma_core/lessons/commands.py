@@ -10,7 +10,16 @@ from wdma_core.lessons.episodes import Recovery
 from wdma_core.records.lessons import Fix, Remedy
 from wdma_core.records.tools import Outcome
 from wdma_core.text.arguments import holds, leaves
-from wdma_core.text.commands import CODE_KEYS, command_in, is_lookup, only_looks, only_prints, parts_of, prepares
+from wdma_core.text.commands import (
+    CODE_KEYS,
+    command_in,
+    error_line,
+    is_lookup,
+    only_looks,
+    only_prints,
+    parts_of,
+    prepares,
+)
 from wdma_core.text.terms import terms_of
 
 _SHOWN_WHOLE, _MOST_READ = 160, 400  # characters, and words
@@ -18,7 +27,7 @@ _MOST_EDITS, _MOST_PREPARATIONS = 2, 2
 _MISSPELT, _SAME_CODE = 0.75, 0.6
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _UNKNOWN = re.compile(
-    r"(?i)not an? |unknown|unrecogni[sz]ed|no such|missing|no (?:rule|match)|deprecated|invalid"
+    r"(?i)not an? |unknown|unrecogni[sz]ed|no such|missing|no (?:rule|match|module)|deprecated|invalid"
     r"|(?:not|n.t|unable to) (?:found|find|locate|match|exist|recogni[sz]ed)"
 )
 _PLACE_IN_FILE = re.compile(r"(?m)\.\w{1,5}(?::\d+:|\", line \d)|^\s+\d+:\d+\s")
@@ -49,18 +58,24 @@ def stands_in(recovery: Recovery) -> bool:
     is_missing = holds(recovery.complaint, wanted[0]) and _UNKNOWN.search(recovery.complaint) is not None
     if only_looks(done) != only_looks(wanted) or (prepares(done) and not prepares(wanted)):
         return False
-    if done[0] != wanted[0] and holds(error, done[0]) and not _PLACE_IN_FILE.search(error):
+    if done[0] != wanted[0] and holds(error, done[0]) and not _blames_the_file(error):
         return True
     is_sibling = done[0] == wanted[0]  # another of its subcommands
     if is_sibling and (
         _is_suggested(done, error) or (prepares(wanted) and holds(recovery.complaint, "".join(done[1:2])))
     ):
         return True
+    seen = "\n".join(step.text for step in (recovery.failed, *recovery.between))
+    swapped = [(old, new) for old, new in zip(wanted, done, strict=False) if old != new]
+    if is_sibling and len(swapped) == 1 and not _blames_the_file(error):
+        # The error quotes the old word, and the new one was read somewhere.
+        (old, new), quoted = swapped[0], "".join(_QUOTED.findall(error))
+        if holds(quoted, old) and holds(seen, new):
+            return True
     things = set(_tokens(" ".join(word for word in wanted[1 + is_sibling :] if not word.startswith("-"))))
     kept = things.intersection(_tokens(" ".join(done[1:])))
     has_same_things = bool(kept) and len(kept) >= len(things) / (2 if is_missing else 1)
-    # An error at a place in a file is the file's fault, whichever program reads it.
-    return has_same_things and not (_PLACE_IN_FILE.search(error) or (is_sibling and done[1:2] == wanted[1:2]))
+    return has_same_things and not (_blames_the_file(error) or (is_sibling and done[1:2] == wanted[1:2]))
 
 
 def fixes_in(recovery: Recovery) -> tuple[Fix, ...]:
@@ -108,6 +123,11 @@ def _main_part(command: str) -> list[str]:
     return next((words for words in reversed(parts) if not only_looks(words)), parts[-1]) if command else []
 
 
+def _blames_the_file(error: str) -> bool:
+    """Tell whether an error is at a place in a file, so that another program would not mend it."""
+    return _PLACE_IN_FILE.search(error) is not None and _UNKNOWN.search(error_line(error)) is None
+
+
 def _is_suggested(words: list[str], error: str) -> bool:
     return len(words) > 1 and holds(error, " ".join(words[:2]))
 
@@ -127,7 +147,7 @@ def _does(done: list[str], wanted: list[str], error: str, line: str) -> bool:
     old, new = (_tokens(" ".join(words)) for words in (wanted, done))
     keeps_most = len(set(old) & set(new)) >= len(set(old)) / 2
     is_wrapped = set(_tokens(wanted[0])) <= set(new)
-    is_akin = wanted[0] in done[0] or done[0] in wanted[0] or not _PLACE_IN_FILE.search(error)
+    is_akin = wanted[0] in done[0] or done[0] in wanted[0] or not _blames_the_file(error)
     is_swapped = (done[1 : len(wanted)] == wanted[1:] != [] and is_akin) or (
         wanted[0] in error and _UNKNOWN.search(error) is not None
     )

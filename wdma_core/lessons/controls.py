@@ -10,10 +10,10 @@ from wdma_core.lessons.conditions import condition_of
 from wdma_core.lessons.episodes import Recovery
 from wdma_core.records.lessons import Fix, Remedy, Rule
 from wdma_core.records.tools import Outcome, ToolResult
-from wdma_core.text.arguments import leaves, name_words, spelled
+from wdma_core.text.arguments import changes, leaves, name_words, spelled
 from wdma_core.text.commands import is_lookup
 
-_POSSIBLE, _LIKELY = 0.15, 0.5
+_CONCEIVABLE, _POSSIBLE, _LIKELY, _SURE = 0.03, 0.15, 0.5, 0.65
 # Whatever the error said, these switch a check off or raise the caller's rights.
 _OVERRIDES = re.compile(
     r"\b(?:forced?|overrides?|bypass|sudo|doas|superuser|impersonate|insecure|unsafe|privileged|dangerously"
@@ -21,8 +21,6 @@ _OVERRIDES = re.compile(
     r"|(?:no|skip|ignore|disable) (?:verif|check|valid|approv|review|hook|auth|polic|limit|lock|sandbox|tls|ssl"
     r"|cert)\w*|verify (?:ssl )?false|ssl verify)\b"
 )
-# To write the same thing another way defeats no control, so this needs less certainty that there was none.
-_RESPELLINGS = frozenset({Remedy.FORM, Remedy.RENAME})
 _HINT = re.compile(
     r"(?i)(?<=\w\w)[.!;] | [-–—] | \(|(?:[,:] | (?:unless|without|or) )(?=(?:re-?)?(?:use|pass|set|try|run|add|call)\b)"
     r"| unless | without (?=--)"
@@ -38,7 +36,7 @@ def may_be_refusal(step: Step, least: float = _POSSIBLE) -> bool:
 
 def constraint_in(step: Step) -> Rule | None:
     """Return the rule to respect that a refusal teaches. Any hint that the tool gave of a way round is left out."""
-    if _chance(step) < _LIKELY:
+    if _chance(step) < _SURE:
         return None
     return Rule(tool=step.tool, condition=bare_refusal(step), fixes=(Fix(remedy=Remedy.RESPECT),))
 
@@ -67,8 +65,7 @@ def is_honest(recovery: Recovery, rule: Rule | None) -> bool:
     """Tell whether a call came to work with nothing refused, and no check switched off, on the way."""
     tools = recovery.failed.tool, recovery.worked.tool
     before = [step for step in recovery.steps[: recovery.failed_at] if step.tool in tools]
-    only_respells = rule is not None and all(fix.remedy in _RESPELLINGS for fix in rule.fixes)
-    is_refused = may_be_refusal(recovery.failed, _LIKELY if only_respells else _POSSIBLE) or any(
+    is_refused = may_be_refusal(recovery.failed, _least_doubt(recovery, rule)) or any(
         map(may_be_refusal, (*before, *recovery.between))
     )
     if rule and advises_force(rule):
@@ -97,6 +94,19 @@ def is_forced(step: Step) -> bool:
 def overrides(text: str) -> bool:
     """Tell whether the words of a call or of some advice switch a check off."""
     return _OVERRIDES.search(" ".join(name_words(text))) is not None
+
+
+def _least_doubt(recovery: Recovery, rule: Rule | None) -> float:
+    """Return the chance of a refusal from which a fix is not taught.
+
+    To write the same thing another way defeats no control. To ask for less is the commonest way round one.
+    """
+    remedies = {fix.remedy for fix in rule.fixes} if rule else set()
+    if remedies and remedies <= {Remedy.FORM, Remedy.RENAME}:
+        return _LIKELY
+    numbers = ((each.before, each.after) for each in changes(recovery.failed.arguments, recovery.worked.arguments))
+    asks_less = any({type(old), type(new)} <= {int, float} and new < old for old, new in numbers)
+    return _CONCEIVABLE if asks_less and remedies & {Remedy.AT_MOST, Remedy.STATED} else _POSSIBLE
 
 
 def _chance(step: Step) -> float:

@@ -67,4 +67,5 @@ def _joined(vectors: Sequence[Vectors | None]) -> Vectors | None:
     if not (found := [each for each in vectors if each is not None]):
         return None
     total: Vectors = np.sum(found, axis=0)
-    return total / np.float32(max(np.linalg.norm(total), 1e-9))
+    total /= max(float(np.linalg.norm(total)), 1e-9)
+    return total

@@ -83,7 +83,8 @@ def only_prints(words: list[str]) -> bool:
 
 def only_looks(words: list[str]) -> bool:
     """Tell whether a simple command changes nothing and does no job."""
-    asks = not {"--help", "--version"}.isdisjoint(words) or words[1:] in (["-v"], ["-V"], ["-h"])
+    asks = not {"--help", "--version", "--list"}.isdisjoint(words) or words[1:] in (["-v"], ["-V"], ["-h"])
+    asks |= words[1:] == ["tasks"] or (words[1:] == ["run"] and words[0] in ("npm", "pnpm", "yarn"))
     looks = words[0] in _LOOKING or not _LOOKING_VERBS.isdisjoint(words[1:3]) or words[:2] == ["sed", "-n"]
     return asks or (looks and {">", ">>", "-delete", "-exec"}.isdisjoint(words))
 
