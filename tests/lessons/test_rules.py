@@ -146,3 +146,9 @@ def test_a_doubtful_success_is_a_failure_only_once_it_is_put_right():
     assert list(map(advice, rules(doubtful, call({"due": "2031-05-03"})))) == ["give due as YYYY-MM-DD"]
     assert rules(doubtful, call({"due": "4 May"})) == []
     assert rules(doubtful, call({"due": "2031-05-03"}).but(doubt=0.4)) == []
+
+
+def test_a_value_at_the_start_of_a_line_was_looked_up_too():
+    lookup = call({}, "members\nM-9913", tool="list_members")
+    [rule] = rules(call({"member": "Ines"}, "Error: no such member"), lookup, call({"member": "M-9913"}))
+    assert advice(rule) == "call list_members first and take member from its result"

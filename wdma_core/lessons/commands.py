@@ -54,28 +54,33 @@ def stands_in(recovery: Recovery) -> bool:
     wanted, done = _main_part(command_of(recovery.failed)), _main_part(command_of(recovery.worked))
     if recovery.failed.tool != recovery.worked.tool or not done or done == wanted or _is_code(recovery.failed):
         return False
-    error = recovery.failed.text
-    is_missing = holds(recovery.complaint, wanted[0]) and _UNKNOWN.search(recovery.complaint) is not None
     if only_looks(done) != only_looks(wanted) or (prepares(done) and not prepares(wanted)):
         return False
-    if done[0] != wanted[0] and holds(error, done[0]) and not _blames_the_file(error):
-        return True
-    is_sibling = done[0] == wanted[0]  # another of its subcommands
-    if is_sibling and (
-        _is_suggested(done, error) or (prepares(wanted) and holds(recovery.complaint, "".join(done[1:2])))
-    ):
-        return True
-    seen = "\n".join(step.text for step in (recovery.failed, *recovery.between))
+    if _blames_the_file(recovery.failed.text):
+        return False
+    return (_is_other_subcommand if done[0] == wanted[0] else _is_other_program)(done, wanted, recovery)
+
+
+def _is_other_program(done: list[str], wanted: list[str], recovery: Recovery) -> bool:
+    is_missing = holds(recovery.complaint, wanted[0]) and _UNKNOWN.search(recovery.complaint) is not None
+    return holds(recovery.failed.text, done[0]) or _share_kept(wanted[1:], done) >= (0.5 if is_missing else 1)
+
+
+def _is_other_subcommand(done: list[str], wanted: list[str], recovery: Recovery) -> bool:
+    error, seen = recovery.failed.text, "\n".join(step.text for step in (recovery.failed, *recovery.between))
     swapped = [(old, new) for old, new in zip(wanted, done, strict=False) if old != new]
-    if is_sibling and len(swapped) == 1 and not _blames_the_file(error):
-        # The error quotes the old word, and the new one was read somewhere.
-        (old, new), quoted = swapped[0], "".join(_QUOTED.findall(error))
-        if holds(quoted, old) and holds(seen, new):
-            return True
-    things = set(_tokens(" ".join(word for word in wanted[1 + is_sibling :] if not word.startswith("-"))))
-    kept = things.intersection(_tokens(" ".join(done[1:])))
-    has_same_things = bool(kept) and len(kept) >= len(things) / (2 if is_missing else 1)
-    return has_same_things and not (_blames_the_file(error) or (is_sibling and done[1:2] == wanted[1:2]))
+    # The error quotes the old word, and the new one was read somewhere.
+    is_corrected = (
+        len(swapped) == 1 and holds("".join(_QUOTED.findall(error)), swapped[0][0]) and holds(seen, swapped[0][1])
+    )
+    is_hinted = _is_suggested(done, error) or (prepares(wanted) and holds(recovery.complaint, "".join(done[1:2])))
+    return is_corrected or is_hinted or (done[1:2] != wanted[1:2] and _share_kept(wanted[2:], done) == 1)
+
+
+def _share_kept(arguments: list[str], done: list[str]) -> float:
+    """Return how much of what one command was given another was given too, options aside."""
+    things = set(_tokens(" ".join(word for word in arguments if not word.startswith("-"))))
+    return len(things.intersection(_tokens(" ".join(done[1:])))) / max(1, len(things))
 
 
 def fixes_in(recovery: Recovery) -> tuple[Fix, ...]:

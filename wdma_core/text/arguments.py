@@ -82,7 +82,7 @@ def occurrences(text: str, value: Any) -> Iterator[tuple[int, int]]:
     while start >= 0:
         end = start + len(needle)
         before, after = text[max(0, start - 2) : start], text[end : end + 2]
-        if not re.search(r"[A-Za-z0-9_]$|\d[.-]$", before) and not re.match(r"[A-Za-z0-9_]|[.-][1-9]", after):
+        if not re.search(r"(?:[A-Za-z0-9_]|\d[.-])\Z", before) and not re.match(r"[A-Za-z0-9_]|[.-][1-9]", after):
             yield start, end
         start = text.find(needle, end)
 
