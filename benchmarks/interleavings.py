@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 import threading
+import traceback
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -29,7 +30,7 @@ QUIET = Policy(upkeep={"background": False}, search={"index_batch": 100_000})
 SECRET, OLD_HOME, NEW_HOME = "quillmarrow", "I live in Berlin.", "I live in Lisbon."
 FACT, STEADY, NEWS = f"My password hint is {SECRET}.", "I play the cello.", "I like figs."
 CASES_PER_STORE, MIGRATES_EVERY = 100, 50
-PATIENCE = 120
+PATIENCE = 60
 
 
 class Stage:
@@ -50,7 +51,9 @@ class Stage:
         self._turns[self._rng.choice(threads)].release()
         for thread in threads:
             thread.join(PATIENCE)
-            assert not thread.is_alive(), "an actor is stuck"
+            assert not thread.is_alive(), (
+                f"an actor is stuck: {traceback.format_stack(sys._current_frames()[thread.ident])}"
+            )
         Stage.running = None
 
     def pause(self, *, surely=False):
