@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 
+import numpy as np
+
 from wdma_core.advice import rewording
 from wdma_core.chats.shown import ChatTurn, Held
 from wdma_core.conversation import dialogue, forget_requests
@@ -64,6 +66,21 @@ def recall(
         )
         counts |= {"shown": len(built.shown), "withheld": len(built.withheld)}
         return _context(access, built, trace_id)
+
+
+def recall_lessons(access: Access, limits: Limits, budget: int, turn: ChatTurn) -> Context:
+    """Return the lessons for the step that a turn has come to. Most steps have none, and those write nothing."""
+
+    def offered(work: Work) -> _Judged:
+        if not (proposed := lessons.between_calls(work, limits.tools)):
+            return [], None
+        query = Query("", (), np.empty(0, np.float32), 0)
+        return gate.judge(candidates_for(work, query, limits, proposed), work.policy), Held(work, turn)
+
+    verdicts, held = read(access, offered)
+    if not _built(access, verdicts, budget, held=held).shown:
+        return Context(text="", items=[], withheld=[], trace_id="")
+    return _context(access, *_traced(access, lambda _: read(access, offered), "", budget, chat=turn.chat))
 
 
 def recall_profile(access: Access, budget: int, *, is_preview: bool = False) -> Context:
