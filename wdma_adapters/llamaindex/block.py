@@ -10,9 +10,9 @@ from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemoryBlock
 from pydantic import Field, PrivateAttr
 
-from wdma_adapters.binding import Binding, checked_user
+from wdma_adapters.binding import Binding, LearningBinding, checked_user
 from wdma_adapters.history import linked
-from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, running_tool_results
+from wdma_adapters.llamaindex.agent_run import AgentTurn, ToolResults, running_tool_results, running_tools
 from wdma_adapters.llamaindex.convert import (
     drop_thinking,
     put_context_first,
@@ -56,7 +56,7 @@ class _Progress:
             self.running = self.replay = self.sent = None
 
 
-class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
+class WdmaMemoryBlock(LearningBinding, BaseMemoryBlock[str]):
     """Recalls for the latest user message. It learns on every read, as `Memory` writes to a block only on overflow.
 
     It puts each turn's context into that turn's message itself, since `Memory` would move it on with every turn.
@@ -72,7 +72,8 @@ class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
         results = await running_tool_results(self._is_held_by)
-        return await asyncio.to_thread(self._recall, messages or [], block_kwargs.get("session_id"), results)
+        tools = None if results is None else running_tools()
+        return await asyncio.to_thread(self._recall, messages or [], block_kwargs.get("session_id"), results, tools)
 
     async def _aput(self, messages: list[ChatMessage]) -> None:
         if messages:
@@ -103,7 +104,9 @@ class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
         self._chats.get_or_make((user, session), _Progress).flushed += len(_questions(chat))
         learn_earlier(self._binding_of(session), user, session, map(spoken, chat))
 
-    def _recall(self, messages: Sequence[ChatMessage], session: str | None, results: ToolResults) -> str:
+    def _recall(
+        self, messages: Sequence[ChatMessage], session: str | None, results: ToolResults, tools: list[str] | None
+    ) -> str:
         user, binding = self._user_of(session), self._binding_of(session)
         chat = linked(_without_repeated_input(to_history(messages), results), None, len)
         position = question_position(chat)
@@ -122,6 +125,7 @@ class WdmaMemoryBlock(Binding, BaseMemoryBlock[str]):
                 return ""
             earlier = self._close_previous(progress, chat[:position])
             running = AgentTurn(Turn(binding, user, session, chat[position]), results)
+            running.turn.tools = tools
             running.turn.follows(map(spoken, earlier))
             running.turn.begin()
             progress.running, progress.number, progress.replay, progress.sent = running, number, None, None

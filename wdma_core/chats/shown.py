@@ -156,8 +156,10 @@ def drop_idle(work: Work) -> int:
 def _log(work: Work, chat: str) -> ChatLog:
     prefix = history.prefix_of(work, chat)
     log = work.runtime.shared(ChatLogs).get(work.scope.owner, prefix, work.state.chat_edits)
+    added = work.tx.documents.after(NOTES, prefix, log.last_key)
     with log.lock:
-        for key, note in work.tx.documents.after(NOTES, prefix, log.last_key).items():
-            log.add(note)
-            log.last_key = key
+        for key, note in added.items():
+            if key > log.last_key:  # or else another thread was quicker
+                log.add(note)
+                log.last_key = key
     return log

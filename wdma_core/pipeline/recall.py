@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 
+import numpy as np
+
+from wdma_core.advice import rewording
 from wdma_core.chats.shown import ChatTurn, Held
 from wdma_core.conversation import dialogue, forget_requests
 from wdma_core.critical import offering as critical
@@ -63,6 +66,21 @@ def recall(
         )
         counts |= {"shown": len(built.shown), "withheld": len(built.withheld)}
         return _context(access, built, trace_id)
+
+
+def recall_lessons(access: Access, limits: Limits, budget: int, turn: ChatTurn) -> Context:
+    """Return the lessons for the step that a turn has come to. Most steps have none, and those write nothing."""
+
+    def offered(work: Work) -> _Judged:
+        if not (proposed := lessons.between_calls(work, limits.tools)):
+            return [], None
+        query = Query("", (), np.empty(0, np.float32), 0)
+        return gate.judge(candidates_for(work, query, limits, proposed), work.policy), Held(work, turn)
+
+    verdicts, held = read(access, offered)
+    if not _built(access, verdicts, budget, held=held).shown:
+        return Context(text="", items=[], withheld=[], trace_id="")
+    return _context(access, *_traced(access, lambda _: read(access, offered), "", budget, chat=turn.chat))
 
 
 def recall_profile(access: Access, budget: int, *, is_preview: bool = False) -> Context:
@@ -126,12 +144,15 @@ def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | N
     verdicts = _judged(work, query, limits, _proposals(work, query, limits, budget), held)
     if not work.policy.gate.is_selective:
         return verdicts
-    return excerpts.for_request(verdicts, query)
+    excerpt = partial(excerpts.for_request, query=query)
+    return rewording.reworded(work, verdicts, query, excerpt, held)
 
 
 def _profile(work: Work, limits: Limits, as_of: datetime | None, held: Held | None = None) -> list[Verdict]:
     query = Query("", (), deferring.ask(profile.WHO, partial(work.runtime.embed_query, profile.WHO)), 0, as_of=as_of)
-    return excerpts.for_profile(_judged(work, query, limits, profile.proposals(work, query), held))
+    proposed = rewording.with_sources_for_facts(work, profile.proposals(work, query), query)
+    verdicts = _judged(work, query, limits, proposed, held)
+    return rewording.reworded(work, verdicts, query, excerpts.for_profile, held)
 
 
 def _judged(work: Work, query: Query, limits: Limits, proposed: list[Found], held: Held | None) -> list[Verdict]:
@@ -146,6 +167,7 @@ def _proposals(work: Work, query: Query, limits: Limits, budget: int) -> list[Fo
     found = [] if is_small_talk else search(work, query, limits, budget)
     if query.alone and query.alone.terms:
         found += [each for each in search(work, query.alone, limits, budget) if each.relevance >= _LIKELY]
+    found = rewording.with_sources_for_facts(work, found, query)
     return [
         *found,
         *alerts.proposals(work),

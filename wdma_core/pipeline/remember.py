@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from wdma_core.advice import waiting
 from wdma_core.audit.chain import thousandths
 from wdma_core.conversation import forget_requests, replays
 from wdma_core.conversation.acts import Acts
@@ -184,6 +185,7 @@ def _insert(
     if draft.replaces:
         marking.replace(work, draft.replaces, records[0].id)
     judging.queue(work, memories.many(record.id for record in records).values())
+    waiting.add(work, (record.id for record in records))
     is_batch_full = (work.state.next_seq - work.state.reviewed) >= work.policy.search.index_batch
     work.schedule_upkeep(work.now if is_batch_full else min(work.now, draft.at) + timedelta(days=1))
     return (
@@ -213,7 +215,7 @@ def _take_in(work: Work, record: Record, entry: Entry, draft: Draft) -> None:
 
 def _like(first: Record, part: Part) -> dict[str, Any]:
     """Return the fields of a book's late passage, which fares as the first did. To weigh each would take too long."""
-    fields = part.fields | {"learning": first.learning}
+    fields: dict[str, Any] = part.fields | {"learning": first.learning}
     if first.retention.regime is not fields["retention"].regime:
         fields["retention"] = fields["retention"].but(regime=first.retention.regime)
     if first.revision.marks:
