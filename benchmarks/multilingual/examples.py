@@ -95,9 +95,12 @@ def people(rng, each):
     """Return pairs about the same person and about two, some of them with a few words of introduction."""
     made = []
     for path in sorted((DATA / "people").glob("*.txt")):
-        who, leads, *facts = (line.split(" | ") for line in path.read_text(encoding="utf-8").splitlines())
-        who[0], leads[0] = who[0].removeprefix("who: "), leads[0].removeprefix("lead: ")
-        for old, anothers_old, new, anothers_new in facts * each:
+        who, leads, places, *facts = (line.split(" | ") for line in path.read_text(encoding="utf-8").splitlines())
+        for listed in (who, leads, places):
+            listed[0] = listed[0].partition(": ")[2]
+        for fact in facts * each:
+            here, there = rng.sample(places, 2)
+            old, anothers_old, new, anothers_new = (text.format("{}", here=here, there=there) for text in fact)
             one, other = rng.sample(who, 2)
             lead = rng.choice([f"{rng.choice(leads)} ", "", ""])
             earlier, later = anothers_old.format(one), anothers_new.format(one)

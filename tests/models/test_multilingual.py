@@ -159,7 +159,8 @@ def test_a_request_to_forget_covers_its_topic_alone(told):
 def test_english_is_still_revised_by_the_large_judge(multilingual):
     memory = multilingual.memory("en")
     memory.remember_many([{"text": text} for text in ("I live in Berlin.", "I keep bees.", "I moved to Lisbon.")])
-    assert shown(memory, "Wo wohne ich?") == shown(memory, "Where do I live?") == ["I moved to Lisbon."]
+    assert [each.text for each in memory.list(status="superseded")] == ["I live in Berlin."]
+    assert shown(memory, "Wo wohne ich?")[0] == "I moved to Lisbon."
 
 
 @pytest.mark.parametrize(

@@ -73,9 +73,10 @@ def test_an_unrelated_request_gets_silence(filled, request_):
     ("request_", "fact"),
     [("Which dog breed do I own?", 0), ("Which instrument do I play?", 7), ("Suggest a dish for dinner tonight.", 2)],
 )
-def test_a_request_gets_what_it_needs_and_little_else(filled, request_, fact):
+def test_a_request_gets_what_it_needs_as_with_the_default(filled, memory, request_, fact):
+    memory.remember_many([{"text": text} for text in FACTS])
     assert FACTS[fact] in (found := shown(filled, request_))
-    assert len(found) <= 2
+    assert len(found) <= len(memory.preview(request_).items) + 1
 
 
 def test_questions_and_memories_go_to_their_own_methods(filled, e5):

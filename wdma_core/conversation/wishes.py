@@ -13,7 +13,7 @@ from wdma_core.conversation.classifier import Classifier, words_of
 from wdma_core.records.base import Vectors
 from wdma_core.records.revision import Span
 from wdma_core.records.speech import Wish
-from wdma_core.text.languages import language_of
+from wdma_core.text.languages import is_foreign, language_of
 from wdma_core.text.lexicon.entries import entry
 from wdma_core.text.sentences import sentence_spans
 from wdma_core.text.terms import terms_of
@@ -145,7 +145,7 @@ def _has_other_owner(sentence: str, topic: str) -> bool:
     """Tell whether the topic is a relative's in a sentence: "my sister's job", or "my sister got a job"."""
     named = set(terms_of(topic))
     before = takewhile(lambda word: named.isdisjoint(terms_of(word)), words_of(re.sub(r"['’]s\b", "", sentence)))
-    return any("relative" in entry(word).kinds for word in before)
+    return not is_foreign(sentence) and any("relative" in entry(word).kinds for word in before)
 
 
 def _mean(token_vectors: Vectors) -> Vectors:

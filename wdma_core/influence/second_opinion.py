@@ -17,7 +17,7 @@ from wdma_core.storage.view import Mask, View
 from wdma_core.text.languages import is_foreign
 
 _NEAREST, _BY_KEYWORDS, _LASTING = 48, 16, 64
-_SHARE = 0.5
+_SHARE = 0.8  # of the built-in model, since the other cosine is only roughly on its scale
 _USUAL_COSINE = 0.1
 
 

@@ -17,10 +17,10 @@ from wdma_core.revision.findings import Finding, Relation
 from wdma_core.revision.pairing import Pair
 from wdma_core.text.languages import TAUGHT, key_terms, language_of
 
-_LEAST_AFFINITY = 0.3
+_LEAST_AFFINITY = 0.25
 _ODDS_AMONG_FEW, _ODDS_IN_A_CROWD = 1.0, 0.5
 # Alone, the judge makes too much of any word of change. So its log odds are weighed by how near the matters are.
-_EVEN_AFFINITY, _MOST_AFFINITY, _PER_AFFINITY, _OF_A_SHARED_WORD = 0.58, 0.8, 8, 1.5
+_EVEN_AFFINITY, _MOST_AFFINITY, _PER_AFFINITY, _OF_A_SHARED_WORD = 0.5, 0.8, 6, 1.0
 _MAY_BE_A_CHANGE = 0.4
 _MOST_ORDERED = 2
 _SHARED_KEY_TERMS, _SHARED_TERMS = 0.25, 0.5  # the second is for languages whose function words are not listed
