@@ -26,6 +26,8 @@ PREFIXES = {User: "", Assistant: "assistant_", Name: "name_", Edge: "edge_"}
 ACTS, STATEMENTS = CLASSIFIER.labels, 2500
 ORDINARY = (User.STANDS, User.REQUEST, User.CHATTER)
 TOPIC = re.compile(r"{(?:my|our|the) .*?}")
+COMMAND = re.compile(r"(?:do ?n[o']?t|never) (?:remember|keep|store|save)\b|forget\b", re.IGNORECASE)
+SUBJECTS = ("I", "i", "We", "Sorry, I", "Honestly I", "They", "Well, I")
 GROUPS = {
     "reply": [User.YES, User.NO, User.YES_MORE, User.NO_MORE, User.VALUE, User.CHOICE],
     "yes": [User.YES, User.YES_MORE],
@@ -52,6 +54,12 @@ def statements():
     return random.sample(sorted({text for row in rows for text in row}), STATEMENTS)
 
 
+def told_of(requests):
+    """Give each bare command a subject, which makes it no request: "I don't remember my pin"."""
+    bare = [text for text in requests if COMMAND.match(text) and not re.search(r"\b(you|your|u|ur|please|pls)\b", text)]
+    return [f"{random.choice(SUBJECTS)} {text[0].lower()}{text[1:]}" for text in bare]
+
+
 def examples():
     """Return (text, kind, the acts that it may be). Of many sentences it is known only that they are ordinary."""
     found = [(text, kind, (act,)) for kind, act in ACTS for text in lines(PREFIXES[kind] + act)]
@@ -59,6 +67,7 @@ def examples():
     said = [text[start:end] for text in messages for start, end in sentence_spans(text)]
     found += [(text, User, (*ORDINARY, *GROUPS["reply"])) for text in said]
     found += [(text, User, ORDINARY) for text in (*statements(), *lines("near_handover"), *lines("near_forget"))]
+    found += [(text, User, ORDINARY) for text in told_of(lines("forget"))]
     found += [(text, User, (User.REQUEST,)) for text in lines("task")]
     return list({(text, kind): (text, kind, allowed) for text, kind, allowed in reversed(found)}.values())
 

@@ -212,7 +212,12 @@ def test_an_echo_goes_from_the_answer_and_from_a_question(ana, talk, asked, gone
 
 
 @pytest.mark.parametrize(
-    "text", ["I don't remember all the details.", "Sorry, I can't recall any of my booking codes."]
+    "text",
+    [
+        "I don't remember all the details.",
+        "Sorry, I can't recall any of my booking codes.",
+        "However, I don't remember my booking code at the moment.",
+    ],
 )
 def test_what_the_user_has_forgotten_is_no_request_to_forget(memory, text):
     chat(memory, "My booking code is QX41.", "Thanks. Anything else?", text)
