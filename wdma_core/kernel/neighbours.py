@@ -55,13 +55,14 @@ def as_read(work: Work, records: Sequence[Record], probe: Vectors) -> dict[str, 
 
 
 def nearest_cosine(work: Work, record: Record, vector: Vectors) -> float | None:
-    """Return the cosine of the readable record that is nearest to one, among those just before it."""
+    """Return the cosine of the readable record that is nearest to one, among those just before it, on one scale."""
     view = work.tx.view()
     start = max(0, view.size - _RECENT_VECTORS)
     view.vectors.drop_before(min(start, view.derived.get(SCANNED_FROM, start)))
     scores = work.tx.cosines(vector, start) * (view.readable(work.scope) & view["searchable"])[start:]
     scores[max(0, record.seq - view.base - start) :] = 0
-    return float(scores.max(initial=0)) or None
+    best, baseline = float(scores.max(initial=0)), work.runtime.identity.baseline
+    return (best - baseline) / (1 - baseline) if best else None
 
 
 def sharing(work: Work, record: Record, words: Iterable[str], limit: int) -> list[Record]:

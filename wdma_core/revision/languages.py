@@ -18,7 +18,7 @@ from wdma_core.revision.pairing import Pair
 from wdma_core.text.languages import TAUGHT, key_terms, language_of
 
 _LEAST_AFFINITY = 0.25
-_ODDS_AMONG_FEW, _ODDS_IN_A_CROWD = 1.0, 0.5
+_ODDS_AMONG_FEW, _ODDS_IN_A_CROWD = 0.6, 0.4
 # Alone, the judge makes too much of any word of change. So its log odds are weighed by how near the matters are.
 _EVEN_AFFINITY, _MOST_AFFINITY, _PER_AFFINITY, _OF_A_SHARED_WORD = 0.5, 0.8, 6, 1.0
 _MAY_BE_A_CHANGE = 0.4

@@ -21,10 +21,10 @@ _FUNCTION_WORDS = {
     welchen welcher welches wenn wer werde wie wieder will wir wird wo wurde zu zum zur""",
     "es": """a ahora al algo algún alguna aquí como cómo con cual cuál cuáles cuando cuándo cuánto cuántos cuántas de
     debo del desde donde dónde el él ella en era eres es esa ese eso esta está estamos este esto estoy favor fue ha
-    hace han hasta hay he la las le lo los más me mi mí mis mucho muy nada ni no nos nuestra nuestro nunca o para pero
-    por porque puedes puedo que qué quién quiero se ser si sí siempre sin sobre somos son soy su sus también te
+    hace han has hasta hay he la las le lo los más me mi mí mis mucho muy nada ni no nos nuestra nuestro nunca o para
+    pero por porque puedes puedo que qué quién quiero se ser si sí siempre sin sobre somos son soy su sus también te
     tenemos tengo tiene tienes todo todos tu tú tus un una unos y ya yo""",
-    "fr": """a à ai as au aussi aux avec avez avons c ça ce ces cet cette chez combien comme comment d dans de déjà
+    "fr": """a à ai an as au aussi aux avec avez avons c ça ce ces cet cette chez combien comme comment d dans de déjà
     depuis des dois du elle en est et étais était été être fais fait il ils j jamais je l la le les leur lui m ma
     maintenant mais me mes moi mon n ne non nos notre nous on ont ou où oui par pas peux plaît plus pour pourquoi qu
     quand que quel quelle quelles quels qui quoi s sa sans se ses si sommes son sont suis sur t ta te tes toi ton

@@ -36,7 +36,7 @@ def change(reading: Reading, earlier: str, later: str, odds: float = 1.0) -> Cha
         *_compared("earlier", old, new, likeness),
         *_compared("later", new, old, likeness.T),
         *(first * second, np.abs(first - second), np.maximum(_layer("news", new_whole), 0)),
-        [old_whole @ new_whole, *shared_words(earlier, later)],
+        np.array([old_whole @ new_whole, *shared_words(earlier, later)], np.float32),
     ]
     scores = _layer("last", np.maximum(_layer("hidden", np.concatenate(found)), 0))
     shares = np.exp(scores - scores.max()) * (1, odds, odds)
