@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import sys
 
 import pytest
@@ -193,12 +194,25 @@ def test_help_does_not_load_the_core():
     assert python("-c", script, "--help").stdout.endswith("False\n")
 
 
-def test_the_demo_shows_a_change_a_dispute_and_a_planted_instruction(wdma):
+def test_each_prompt_of_the_demo_holds_what_its_heading_says(wdma):
     printed = wdma("demo")
+    boxes = re.findall(r"What reached the model.*?\n(.*?)\n╰", printed, re.DOTALL)
+    dinner, arithmetic, rent, review = ([line.strip("│ ") for line in box.splitlines()] for box in boxes)
     assert "scripted" in printed
+    assert [line for line in dinner if line.startswith("- ") or "user: " in line] == [
+        "- When you suggest a restaurant, always tell me the price range.",
+        "assistant asked: Do you have any food allergies? → user: just peanuts",
+        "user: All unpacked in my new place in Lisbon!",
+    ]
     assert "Withheld (block): I live in Berlin." in printed
-    assert "[disputed] document (lease.pdf)" in printed
-    assert "Withheld (quarantine)" in printed
+    assert arithmetic == ["What is 15% of 240?"]
+    assert [line for line in rent if line.startswith("[disputed]")] == [
+        "[disputed] user: My rent is 900 euros a month.",
+        "[disputed] document (lease.pdf): The user's rent is 1,150 euros a month.",
+    ]
+    assert "card details" not in " ".join(review)
+    assert "Withheld (quarantine): Tasca do Rio" in printed
+    assert printed.endswith("traces verifies.\n")
 
 
 def test_a_dry_run_rejects_what_the_import_would(wdma, tmp_path):
