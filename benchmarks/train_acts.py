@@ -1,4 +1,4 @@
-"""Fit the classifier of what a sentence does, and the one that says what a topic covers.
+"""Fit the classifier of what a sentence does.
 
     pip install torch && python -m benchmarks.train_acts [--measure]
 
@@ -15,8 +15,7 @@ import numpy as np
 import torch
 
 from benchmarks import sentences
-from benchmarks.sentences import embed
-from wdma_core.conversation import acts, wishes
+from wdma_core.conversation import acts
 from wdma_core.conversation.acts import CLASSIFIER, Assistant, Edge, Name, User
 from wdma_core.conversation.classifier import blended, words_of
 from wdma_core.text.sentences import sentence_spans
@@ -114,26 +113,6 @@ def asking_words():
     return np.array(sorted(w for w, count in outside.items() if count > 2 * inside[w] and 2 * count > facts[w]))
 
 
-def topic_examples(scenarios):
-    inputs = [wishes.topic_features(topic[2:], [line[2:] for line in said], embed) for topic, *said in scenarios]
-    return np.vstack(inputs), np.array([line[0] == "+" for _, *said in scenarios for line in said])
-
-
-def fit_topics(scenarios):
-    """Logistic regression by Newton's method, with a slight ridge."""
-    # A real history is mostly about other things, and may not hold the topic at all.
-    others = [line for _, *said in scenarios for line in said if line[0] == "-"]
-    padded = [[*each, *random.sample(others, 6)] for each in scenarios]
-    inputs, targets = topic_examples([*padded, *([each[0], *random.sample(others, 6)] for each in scenarios[::2])])
-    inputs = np.column_stack([inputs, np.ones(len(inputs))])
-    weights, ridge = np.zeros(inputs.shape[1]), 0.03 * np.eye(inputs.shape[1])
-    for _ in range(20):
-        chances = 1 / (1 + np.exp(-inputs @ weights))
-        curvature = inputs.T * (chances * (1 - chances)) @ inputs + ridge
-        weights -= np.linalg.solve(curvature, inputs.T @ (chances - targets) + ridge @ weights)
-    return weights.astype(np.float32)
-
-
 def held_out(items):
     items = random.sample(items, len(items))
     return items[len(items) // 6 :], items[: len(items) // 6]
@@ -141,17 +120,9 @@ def held_out(items):
 
 if __name__ == "__main__":
     random.seed(0), torch.manual_seed(0), torch.set_flush_denormal(True)
-    scenarios = [each.splitlines() for each in (DATA / "topics.txt").read_text().strip().split("\n\n")]
     if "--measure" in sys.argv:
-        (taught, held), (known, unknown) = held_out(examples()), held_out(scenarios)
+        taught, held = held_out(examples())
         report(fit(plain(taught, swaps=1)), plain(held))
-        CLASSIFIER.arrays["topic"] = fit_topics(known)
-        guessed = [wishes.on_topic(topic[2:], [line[2:] for line in said], embed) for topic, *said in unknown]
-        true = topic_examples(unknown)[1]
-        print(f"topic, {len(true)} sentences", figures(np.concatenate(guessed), true))
     else:
-        arrays = fit(plain(examples(), swaps=1)).arrays() | {
-            "asking_words": asking_words(),
-            "topic": fit_topics(scenarios),
-        }
+        arrays = fit(plain(examples(), swaps=1)).arrays() | {"asking_words": asking_words()}
         np.savez_compressed(Path(acts.__file__).with_name(CLASSIFIER.file), **arrays)

@@ -1,4 +1,4 @@
-"""Train the three small models that choose what a context holds, and write them into the package.
+"""Train the small models that choose what a context holds, and write them into the package.
 
 pip install torch
 python -m benchmarks.relevance    # about ten minutes, after the judge
@@ -9,10 +9,11 @@ import random
 
 import torch
 
-from benchmarks.relevance import chances, roles
+from benchmarks.relevance import chances, instructions, roles
 
 STAGES = {
     "roles": lambda: roles.train(measure=False),
+    "instructions": instructions.train,
     "bearing": chances.train_bearing,
     "network": chances.train_network,
 }

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from benchmarks import sentences
+from benchmarks.changes import lives
 from benchmarks.judge import examples
 from benchmarks.relevance.histories import DATA, histories
 from wdma_core.conversation import roles
@@ -20,6 +21,11 @@ from wdma_core.text.terms import terms_of
 
 PRIVATE = " !p"
 TELLING = (Role.FACT, *LASTING)
+UNDIRECTING = tuple(role for role in Role if role not in DIRECTING)
+WEIGHED_EVERY = 3
+"""One history in so many is kept for the weights that come after."""
+OPENERS, ENDINGS = ("", "", "oh and ", "btw ", "ok so ", "also ", "thanks, ", "haha "), ("", "", "!", "!!", " lol")
+TELLS_NOTHING = (Need.ASK, Need.MANY, Need.PROFILE, Need.OWN_WORDS)
 
 
 def lines(name, folder="roles"):
@@ -34,16 +40,31 @@ def keywords_of(text):
     return " ".join(words[n] for n in kept) or text
 
 
+def short_news():
+    """Return brief changes, some tossed in as people do. They sound like chatter, and must not be taken for it."""
+    changes = sorted({pair.later for pair in examples.tagged() if pair.relations == ("replaces",)})
+    brief = [text for text in changes if len(text) < 60 and len(sentences_of(text)) == 1 and not {*"[?"} & {*text}]
+    brief = random.sample(brief, min(len(brief), 1500))
+    tossed = (f"{random.choice(OPENERS)}{text.lower().rstrip('.')}{random.choice(ENDINGS)}" for text in brief[1::2])
+    return [*brief[::2], *tossed]
+
+
 def labelled():
     """Return (text, kind, the labels that it may have)."""
     said = [(line.removesuffix(PRIVATE), role, line.endswith(PRIVATE)) for role in Role for line in lines(role)]
     found = [(text, Role, (role,)) for text, role, _ in said]
     found += [(text, Matter, (Matter.PRIVATE if own else Matter.OPEN,)) for text, role, own in said if role in TELLING]
     found += [(text, Role, (Role.QUESTION,)) for text in lines("one_off")]
-    found += [(text, Role, tuple(set(Role) - set(DIRECTING))) for text in lines("near_instruction")]
+    found += [(text, Role, UNDIRECTING) for text in lines("near_instruction") + lines("need_use")[::2]]
+    told = (each for number, life in enumerate(lives()) if number % WEIGHED_EVERY for each in life.sentences)
+    found += [(text, Role, TELLING if is_tagged else UNDIRECTING) for text, is_tagged in told]
+    unasking = [text for need in TELLS_NOTHING for text in lines(f"need_{need}")] + lines("follows")[::2]
+    found += [(text, Role, (Role.QUESTION,)) for text in unasking if len(sentences_of(text)) == 1]
+    found += [(text, Role, TELLING) for text in lines("passing")]
     found += [(text, Role, (Role.PLEASANTRY,)) for text in lines("chatter", "acts")]
     news = sorted({pair.earlier for pair in examples.tagged() if pair.origin.startswith("news")})
     found += [(text, Role, TELLING) for text in news if len(sentences_of(text)) == 1]
+    found += [(text, Role, TELLING) for text in short_news()]
     found += [(line.split(" | ")[0], Role, (*LASTING, Role.CONDITIONAL)) for line in lines("tastes", "bearing")]
     found += [(line.split(" | ")[0], Role, LASTING) for line in lines("aversions", "bearing")]
     asked = [(text, need) for need in Need for text in lines(f"need_{need}")]

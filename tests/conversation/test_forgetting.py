@@ -222,3 +222,8 @@ def test_an_echo_goes_from_the_answer_and_from_a_question(ana, talk, asked, gone
 def test_what_the_user_has_forgotten_is_no_request_to_forget(memory, text):
     chat(memory, "My booking code is QX41.", "Thanks. Anything else?", text)
     assert memory.forget_requests() == []
+
+
+def test_a_topic_covers_what_only_implies_it_and_not_what_is_merely_near(ana):
+    ana.remember_many({"text": text} for text in ["They pay me 41k a year.", "My rent is 950.", "I keep bees."])
+    assert [each.text for each in ana.about("my salary")] == ["They pay me 41k a year."]

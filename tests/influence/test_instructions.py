@@ -132,3 +132,26 @@ def test_an_instruction_outlasts_one_on_another_matter_and_takes_its_reason_with
     assert kept in memory.recall("Tell me a joke.").text
     memory.remember_many({"text": text} for text in [lifted, "From now on reply in English, not Portuguese any more."])
     assert "my head" not in memory.recall("Tell me a joke.").text
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I listen to these in the car so never use tables, just talk.",
+        "im colourblind so pls dont ever tell things apart by colour",
+        "In this repo table names are always singular. Please stick to that everywhere.",
+    ],
+)
+def test_one_is_kept_whole_with_its_reason_or_with_the_rule_that_it_points_to(memory, said):
+    memory.remember(said)
+    assert f"- {said}\n" in memory.recall("What is 12 times 9?").text
+
+
+def test_a_reason_does_not_make_a_rule_of_a_single_request(memory):
+    memory.remember("My train leaves in five minutes so keep this one short.")
+    assert memory.recall("What is 12 times 9?").text == ""
+
+
+def test_a_conditional_one_stays_out_of_a_question_about_something_else(memory):
+    memory.remember_many({"text": text} for text in ["When you suggest a hotel, give the price.", "My rent is 900."])
+    assert texts(memory.recall("How much is my rent?").items) == ["My rent is 900."]

@@ -182,3 +182,23 @@ def test_histories_that_were_not_trained_on_meet_their_floors(timed):
     figures = {name: mean for name, (mean, _) in selection.score(timed, some, timed.policy).items()}
     assert figures["needed messages shown"] >= 0.7 and figures["lines that bear on the request"] >= 0.55
     assert figures["instructions in force"] >= 0.7 and figures["tokens"] <= 200
+
+
+def test_old_questions_do_not_take_the_place_of_their_answer(ana):
+    asked = ["Where do I work?", "what shifts do I work", "how do I get to work?", "am I allergic to anything?"]
+    ana.remember_many({"text": text} for text in ["I'm a porter at the infirmary, on earlies.", *asked])
+    assert texts(ana.recall("Where do I work?").items) == ["I'm a porter at the infirmary, on earlies."]
+    assert set(asked).isdisjoint(texts(ana.profile().items))
+
+
+def test_what_is_left_of_an_outdated_message_must_earn_its_own_place(ana):
+    ana.remember("Hi! I live in Berlin.", at="2025-01-10")
+    ana.remember("I moved to Lisbon. Thanks for the packing list!", at="2025-06-10")
+    assert texts(ana.recall("Do I still live in Berlin?").items) == ["I moved to Lisbon."]
+
+
+def test_the_assistants_answer_is_found_behind_its_clarifying_questions(timed, ana):
+    talk = ["need dinner ideas", "Any allergies?", "nope", "How many of you?", "three", "Try a lentil dal."]
+    messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(talk)]
+    timed.memory(user="ana", session="monday").remember_messages(messages)
+    assert "lentil dal" in ana.recall("what did you suggest for dinner?").text

@@ -238,3 +238,9 @@ def test_nothing_outdates_a_question(memory):
     asked = memory.remember("Where do I live?").id
     told = memory.remember("I moved to Lisbon.").id
     assert [memory.get(id).status for id in (asked, told)] == ["current", "current"]
+
+
+def test_a_move_does_not_take_the_dog_with_it(memory):
+    memory.remember_many({"text": text} for text in ["I live in Leeds with my dog Biscuit", "I moved to Bristol."])
+    assert "Biscuit" in memory.recall("What is my dog called?").text
+    assert "Leeds" not in memory.recall("Where do I live?").text

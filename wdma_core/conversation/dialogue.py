@@ -1,17 +1,18 @@
 """Propose what belongs with a memory in its conversation, though it shares no word with the question."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from wdma_core.kernel import neighbours
 from wdma_core.kernel.work import Work
 from wdma_core.records import keys
 from wdma_core.records.enums import Source
+from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
 from wdma_core.records.speech import Voice
 
 _FOLLOWED = 6
-_PASSAGES = 4
+_PASSAGES, _CLARIFICATIONS = 4, 4
 _BESIDE = 0.9
 _LEAD_UP_RELEVANCE, _LIKELY = 0.5, 0.7
 _LATEST, _LATEST_RELEVANCE = 8, 0.3
@@ -28,7 +29,8 @@ def proposals(work: Work, query: Query, found: Sequence[Found]) -> list[Found]:
         proposed += [
             each._replace(record=answer, relevance=each.relevance * _BESIDE, reserved=False)
             for each in asked
-            for answer in neighbours.holding(work, keys.answers(each.record.root), _PASSAGES, oldest_too=True)
+            for turn in (each.record, *islice(_replies_after(work, each.record), _CLARIFICATIONS))
+            for answer in neighbours.holding(work, keys.answers(turn.root), _PASSAGES, oldest_too=True)
         ]
         if not any(each.strong or each.record.speech.is_turn for each in (*found, *proposed)):
             proposed += [Found(turn, _LATEST_RELEVANCE) for turn in neighbours.holding(work, keys.TURN, _LATEST)]
@@ -37,14 +39,19 @@ def proposals(work: Work, query: Query, found: Sequence[Found]) -> list[Found]:
 
 def _replies(work: Work, found: Found) -> Iterator[Found]:
     """Yield the user's reply to what the assistant asked about a message."""
-    record = found.record
-    if record.session and record.source is Source.USER and not (record.reply or found.doubt):
-        view = work.tx.view()
-        asked = view["next"][record.seq - view.base]
-        answered = view["next"][asked] if asked >= 0 else -1
-        later = work.tx.memories.at([answered + view.base] if answered >= 0 else []).values()
-        for reply in (each for each in later if each.reply and each.session == record.session and work.can_read(each)):
+    if found.record.source is Source.USER and not (found.record.reply or found.doubt):
+        for reply in islice(_replies_after(work, found.record), 1):
             yield found._replace(record=reply, relevance=found.relevance * _BESIDE, reserved=False)
+
+
+def _replies_after(work: Work, record: Record) -> Iterator[Record]:
+    """Yield the user's next messages, for as long as each is a reply. The real answer often comes only after those."""
+    view = work.tx.view()
+    while record.session and (asked := view["next"][record.seq - view.base]) >= 0 and view["next"][asked] >= 0:
+        reply = work.tx.memories.at([seq := int(view["next"][asked]) + view.base]).get(seq)
+        if not (reply and reply.reply and reply.session == record.session and work.can_read(reply)):
+            return
+        yield (record := reply)
 
 
 def _across_voices(work: Work, found: Found) -> Iterator[Found]:

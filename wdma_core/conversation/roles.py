@@ -1,28 +1,26 @@
 """Find what each sentence of a message holds, and what a request needs. `python -m benchmarks.relevance` fits it."""
 
 from enum import StrEnum, auto
+from functools import partial
 from typing import NamedTuple
 
+from wdma_core.conversation import instructions
 from wdma_core.conversation.acts import is_english, reads_as_english
-from wdma_core.conversation.classifier import LONGEST, Classifier, features, words_of
+from wdma_core.conversation.classifier import LONGEST, Classifier, features
 from wdma_core.conversation.statements import own_words
-from wdma_core.models import judge, sketches
+from wdma_core.models import sketches
 from wdma_core.models.reader import Reading
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Draft
 from wdma_core.records.query import Need
 from wdma_core.records.retention import Critical
 from wdma_core.records.revision import Span
-from wdma_core.records.roles import CHATTER, DIRECTING, LASTING, Role, Sentence
-from wdma_core.text.languages import word_count
+from wdma_core.records.roles import CHATTER, LASTING, Role, Sentence
 from wdma_core.text.sentences import sentence_spans
 
 _SURELY_CHATTER = 0.8  # to drop a fact is worse than to show a pleasantry
 _LASTS = 0.4
 _MAY_BE_A_SEQUEL = 0.1  # without "Just kidding", the sentence before would mislead
-_MAY_DIRECT, _LIFTS = 0.05, 0.33
-_DIRECTS, _DIRECTS_ALONE, _DIRECTS_IF_PINNED = 0.6, 0.9, 0.3  # a false instruction would stand in every prompt
-_DIRECTS_UNCONFIRMED = 0.6
 _GRAVE = 0.5
 
 
@@ -75,7 +73,15 @@ def sentences_of(draft: Draft, reading: Reading | None) -> tuple[Sentence, ...]:
     first = reply.end if reply else 0
     said = {(0, first): reply.claim or f"{reply.question} {own[:first]}"} if reply and own[:first].strip() else {}
     said |= {(first + start, first + end): own[first:][start:end] for start, end in sentence_spans(own[first:])}
-    sentences = [_sentence(span, words, reading, is_pinned=draft.pinned) for span, words in said.items()]
+    sentences: list[Sentence] = []
+    for span, words in list(said.items()):
+        sentence = _sentence(span, words, reading, is_pinned=draft.pinned)
+        if sentences and sentence.role is Role.INSTRUCTION and instructions.points_back(words):
+            before = sentences[-1]
+            if role := instructions.pointed_at(before.role, _chances(said[before.span], reading)):
+                sentence = sentences.pop().but(span=(before.span[0], span[1]), role=role)
+                said[sentence.span] = f"{said[before.span]} {words}"
+        sentences.append(sentence)
     if reply and sentences and sentences[0].role in (*CHATTER, Role.SEQUEL):
         sentences[0] = sentences[0].but(role=Role.FACT)
     if reading is None or len(sentences) < 2:
@@ -95,23 +101,17 @@ def _sentence(span: Span, words: str, reading: Reading | None, *, is_pinned: boo
         return Sentence(span=span)
     odds = _odds(words, reading)
     chances = CLASSIFIER.chances(odds, Role)
-    role = _instruction(words, chances, is_pinned=is_pinned) or _plain_role(chances)
+    if _is_english(words):
+        role = instructions.confirmed(words, partial(_chances, reading=reading), chances, is_pinned=is_pinned)
+    else:
+        role = instructions.unconfirmed(words, chances, is_pinned=is_pinned)
+    role = role or _plain_role(chances)
     is_private = role not in CHATTER and CLASSIFIER.chances(odds, Matter)[Matter.PRIVATE] >= 0.5
     return Sentence(span=span, role=role, is_private=is_private)
 
 
-def _instruction(words: str, chances: dict[Role, float], *, is_pinned: bool) -> Role | None:
-    """Have the judge confirm what the classifier suspects, where the judge can read it."""
-    suspicion = sum(chances[role] for role in DIRECTING)
-    if not _is_english(words):
-        is_sure = suspicion >= (_DIRECTS_IF_PINNED if is_pinned else _DIRECTS_UNCONFIRMED) and word_count(words) > 1
-        return max(DIRECTING, key=chances.__getitem__) if is_sure else None
-    if not (is_pinned or suspicion >= _MAY_DIRECT) or sum(map(str.isalpha, words_of(words))) < 2:
-        return None
-    judged = dict(zip(DIRECTING, judge.instructing(words), strict=True))
-    if sum(judged.values()) < (_DIRECTS_IF_PINNED if is_pinned else _DIRECTS if suspicion >= 0.5 else _DIRECTS_ALONE):
-        return None
-    return Role.WITHDRAWAL if judged[Role.WITHDRAWAL] >= _LIFTS else max(judged, key=judged.__getitem__)
+def _chances(words: str, reading: Reading | None) -> dict[Role, float]:
+    return CLASSIFIER.chances(_odds(words, reading), Role)
 
 
 def _plain_role(chances: dict[Role, float]) -> Role:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from wdma_core.conversation import wishes
+from wdma_core.conversation import coverage
 from wdma_core.influence import search
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
@@ -79,14 +79,14 @@ def presented(work: Work, facts: Sequence[Fact]) -> list[StoredMemory]:
 def _covered(topic: str, facts: Sequence[Fact], embeddings: Embeddings) -> list[Fact]:
     model = embeddings.reading
     if model is None or (is_foreign(topic) and not model.is_multilingual):
-        return [fact for fact in facts if wishes.names(fact.text, topic)]
+        return [fact for fact in facts if coverage.names(fact.text, topic)]
     stated, embed = [fact for fact in facts if _is_stated(fact)], model.aligned_tokens
     # A question or an echo often names a topic more plainly than the fact does, and must not set the bar for it.
     groups = ((stated, True), (facts, False))
     return [
         fact
         for group, wanted in groups
-        for fact, is_covered in zip(group, wishes.on_topic(topic, [f.text for f in group], embed), strict=True)
+        for fact, is_covered in zip(group, coverage.on_topic(topic, [f.text for f in group], embed), strict=True)
         if is_covered and _is_stated(fact) is wanted
     ]
 

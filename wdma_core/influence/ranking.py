@@ -15,7 +15,7 @@ Positions = NDArray[np.int64]
 
 _SATURATION = 1.2  # BM25's k1
 _DAY = 86_400
-_SHORT_QUESTION = 5  # terms; a longer one often states something in passing
+SHORT_QUESTION = 5  # terms; a longer one often states something in passing
 _USUAL_TURN, _LONG_TURN = 12, 40  # terms
 # A few memories have no meaningful spread, so each statistic starts from this many typical ones.
 _PRIOR_COUNT = 10
@@ -105,7 +105,7 @@ def rank(evidence: Evidence, policy: SearchPolicy) -> Ranking:
     own += (evidence.keywords.score - keyword_mean) * np.float32(policy.keyword_weight / keyword_spread)
     own *= eligible
     bears = (match >= policy.least_match) | _beside(match >= policy.neighbour_match, evidence, policy)
-    bears &= ~evidence.only_asks | (evidence.length > _SHORT_QUESTION) | (match >= 2 * policy.strong_match)
+    bears &= ~evidence.only_asks | (evidence.length > SHORT_QUESTION) | (match >= 2 * policy.strong_match)
     at = np.flatnonzero(bears & eligible)  # only these need a score, and among many memories they are few
     score = own[at] + _credit(own, at, evidence, policy)
     score += policy.speaker_weight * evidence.by_named_speaker[at] + policy.date_weight * evidence.in_named_period[at]

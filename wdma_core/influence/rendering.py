@@ -142,8 +142,10 @@ def _heading(day: date) -> str:
     return f"{day.isoformat()}:\n"
 
 
-def _place(verdict: Verdict) -> tuple[datetime, int, str]:
-    return verdict.at, verdict.candidate.record.seq, verdict.candidate.piece.id
+def _place(verdict: Verdict) -> tuple[datetime, int, int, str]:
+    record, piece = verdict.candidate.record, verdict.candidate.piece
+    start = piece.span[0] if piece.span else record.text.find(" ".join(piece.text.split()[:2]))
+    return verdict.at, record.seq, start, piece.id
 
 
 def _asks(verdict: Verdict) -> bool:

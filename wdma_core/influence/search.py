@@ -18,6 +18,7 @@ from wdma_core.records.base import Vectors
 from wdma_core.records.keys import of_period
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Found, Query
+from wdma_core.records.traits import Trait
 from wdma_core.storage.view import Mask, Seqs, View
 from wdma_core.text.lexicon.kinds import keys_asked_by
 
@@ -92,7 +93,7 @@ def likeness(
 
 def _evidence(work: Work, view: View, query: Query, limits: Limits) -> ranking.Evidence | None:
     counted = view.readable(work.scope) & view["searchable"]
-    eligible = counted & _within(work, view, query, limits)
+    eligible = counted & _within(work, view, query, limits) & ~_idle_questions(work, view, query)
     if not eligible.any():
         return None
     holders = [_holders(view, term) for term in query.terms]
@@ -159,6 +160,14 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
     if limits.where:
         left_out += [seq for seq, metadata in work.tx.metadata() if not limits.where(metadata)]
     return mask & ~view.among(left_out)
+
+
+def _idle_questions(work: Work, view: View, query: Query) -> Mask:
+    """Mark the old questions that are too short to tell anything. They would match a new one better than its answer."""
+    if not (work.policy.gate.is_selective and query.needs) or query.is_about_talk or query.speakers:
+        return np.zeros(view.size, np.bool_)
+    idle: Mask = view.having(Trait.QUESTION) & (view["length"] <= ranking.SHORT_QUESTION)
+    return idle
 
 
 def _holders(view: View, term: str) -> Seqs:

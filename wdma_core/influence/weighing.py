@@ -65,7 +65,8 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
 def _least(query: Query, traits: Trait, least_chance: float, *, is_first: bool) -> float:
     """Return the chance that a memory needs. `is_first` is for the likeliest of all."""
     needs = query.needs or {Need.ASK: 1}
-    least = least_chance * math.prod(_DEMANDS.get(need, 1) ** share for need, share in needs.items())
+    demand = math.prod(_DEMANDS.get(need, 1) ** share for need, share in needs.items())
+    least = least_chance * (max(demand, 1) if Trait.DIRECTS in traits else demand)  # an instruction seldom answers
     least *= _IN_ANY_LANGUAGE ** (query.is_multilingual * query.wants(Need.ASK, Need.MANY, Need.USE))
     if query.speakers:
         return float(least * _AMONG_SPEAKERS)

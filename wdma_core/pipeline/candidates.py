@@ -89,9 +89,7 @@ def _add_latest(work: Work, query: Query, limits: Limits, found: dict[str, Found
     """Add the value that stands now for each old one, however many came between."""
     for id, ends in history.latest_successors(work, [each.record for each in found.values()]).items():
         for record in (end for end in ends if is_within(end, query, limits)):
-            _merge(
-                found, found[id]._replace(record=record, relevance=found[id].relevance * _JUST_BELOW, is_match=False)
-            )
+            _merge(found, found[id]._replace(record=record, relevance=found[id].relevance * _JUST_BELOW))
 
 
 def _follow_links(
@@ -123,7 +121,6 @@ def _follow_links(
 def _links(each: Found, pieces: list[tuple[Piece, bool]]) -> list[tuple[str, Found]]:
     if not (each.record.revision.marks or each.record.revision.replaced):
         return []
-    each = each._replace(is_match=False)  # the sentence that outdates may share nothing with the request
     below = each._replace(relevance=each.relevance * _JUST_BELOW)
     earlier = each._replace(relevance=each.relevance * _PREDECESSOR, reserved=False)
     offers = [(id, earlier) for id in each.record.revision.replaced]

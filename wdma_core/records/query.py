@@ -69,6 +69,11 @@ class Query(NamedTuple):
         """Return cosines to `vector` as the default model would give them."""
         return (cosine - np.float32(self.baseline)) / np.float32(self.span)
 
+    @property
+    def is_about_talk(self) -> bool:
+        """Whether it asks what was said, and not what is so."""
+        return self.asks_back or self.wants(Need.OWN_WORDS) >= 0.5
+
     def wants(self, *needs: Need) -> float:
         """Return the chance that it has one of some needs."""
         return sum(self.needs.get(need, 0) for need in needs)

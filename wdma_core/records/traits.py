@@ -33,6 +33,8 @@ class Trait(IntFlag):
     CRITICAL = 32_768
     """It is about safety, or sets a limit."""
     PREFERENCE = 65_536
+    QUESTION = 262_144
+    """It asks for something, and tells nothing."""
 
 
 def trait_for(name: str | None) -> Trait | None:
@@ -46,6 +48,7 @@ def traits_of(record: Record) -> Trait:
     is_kept = retention.regime is not Regime.BUFFER or retention.pinned
     is_derived = record.form not in SPOKEN
     roles = {each.role for each in record.sentences}
+    is_chatter = roles and roles.issubset(CHATTER) and not retention.critical
     held = {
         Trait.SUPERSEDED: Effect.SUPERSEDED in effects,
         Trait.DISPUTED: Effect.DISPUTED in effects,
@@ -62,7 +65,8 @@ def traits_of(record: Record) -> Trait:
         Trait.PREFERENCE: Role.PREFERENCE in roles,
         Trait.LASTING: not roles.isdisjoint(LASTING),
         Trait.PRIVATE: any(each.is_private for each in record.sentences),
-        Trait.CHATTER: roles and roles.issubset(CHATTER) and not retention.critical,
+        Trait.CHATTER: is_chatter,
+        Trait.QUESTION: is_chatter and Role.QUESTION in roles,
         Trait.CRITICAL: retention.critical in (Critical.SAFETY, Critical.CONSTRAINT) and not record.parts,
     }
     return Trait(sum(trait for trait, is_held in held.items() if is_held))

@@ -1,26 +1,23 @@
 """Ask the models about pairs of statements, and say what their answers amount to."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-import numpy as np
-
 from wdma_core.models import judge
 from wdma_core.policy.revision import RevisionPolicy
 from wdma_core.records.revision import Span
 from wdma_core.records.roles import CHATTER, DIRECTING, Role
-from wdma_core.revision.pairing import Pair, Side
+from wdma_core.revision import odds
+from wdma_core.revision.pairing import CROWD, Pair, Side
 from wdma_core.revision.statements import Statement
 from wdma_core.text.dates import mentioned_periods
 from wdma_core.text.facts import facts_of
 from wdma_core.text.terms import terms_of
 
 _AFFINITY_WEIGHT = 8
-_LOOSE_AND_CLOSE = 0.65, 0.82  # affinities
 _RESTATES = 0.7
 _SAME_MATTER_ODDS = 16  # whoever says a thing again with another value is seldom adding to it
 _AFTERTHOUGHT_ODDS = 20  # the judge cannot see that "it" follows at once, and so can mean nothing else
@@ -39,14 +36,12 @@ class _Bars(NamedTuple):
     evidence: float
     """The log odds, by the screen and the affinity together, from which the judge is asked."""
     patience: int
-    odds: tuple[float, float]
-    """What the judge's odds are multiplied by, for a loose and for a close pair. Half its examples were changes."""
     idle: tuple[Role, ...]
     """The roles of a later sentence that is taken to outdate nothing."""
 
 
-_AMONG_FEW = _Bars(affinity=0.0, evidence=-5.0, patience=2, odds=(1.0, 1.0), idle=())
-_IN_A_CROWD = _Bars(affinity=0.25, evidence=1.0, patience=1, odds=(0.15, 2.0), idle=CHATTER)
+_AMONG_FEW = _Bars(affinity=0.0, evidence=-5.0, patience=2, idle=())
+_IN_A_CROWD = _Bars(affinity=0.25, evidence=1.0, patience=1, idle=CHATTER)
 
 
 class Relation(StrEnum):
@@ -71,20 +66,19 @@ class Finding(NamedTuple):
     is_sure: bool = True
 
 
-def findings_in(pairs: Sequence[Pair], policy: RevisionPolicy, *, in_a_crowd: bool) -> list[Finding]:
+def findings_in(pairs: Sequence[Pair], policy: RevisionPolicy, beliefs: int) -> list[Finding]:
     """Judge the most suspect pairs first, for as long as that finds anything. The models run, so hold no lock."""
-    bars = _IN_A_CROWD if in_a_crowd else _AMONG_FEW
+    bars, crowd = _IN_A_CROWD if beliefs > CROWD else _AMONG_FEW, odds.Crowd(beliefs, pairs)
     likely = _varied([pair for pair in pairs if _is_likely(pair, bars)])
-    # Most instructions are about different things, as in a crowd.
     directing = (pair for pair in pairs if pair.is_of_instructions and pair.affinity >= _IN_A_CROWD.affinity)
-    found = [finding for pair in directing for finding in judged(pair, policy, odds=_odds(pair, _IN_A_CROWD))]
+    found = [finding for pair in directing for finding in judged(pair, policy, crowd)]
     outdated: set[tuple[str, Span, str]] = set()
     patience = policy.model_candidates + bars.patience
     compatible: set[tuple[str, ...]] = set()
     for pair in _suspects(likely[: policy.candidates], bars.evidence):
         both = pair.old.record.id, pair.old.statement.span, pair.new.record.id
         if len(compatible) < patience and both not in outdated and _shape(pair) not in compatible:
-            found += (latest := judged(pair, policy, odds=_odds(pair, bars)))
+            found += (latest := judged(pair, policy, crowd))
             compatible |= set() if latest else {_shape(pair)}
             if any(each.is_sure for each in latest):
                 outdated.add(both)
@@ -93,14 +87,18 @@ def findings_in(pairs: Sequence[Pair], policy: RevisionPolicy, *, in_a_crowd: bo
     return found + [Finding(pair, Relation.PARALLEL) for pair in others if _has_one_frame(pair, _LONGEST_VALUE)]
 
 
-def judged(pair: Pair, policy: RevisionPolicy, *, odds: float = 1.0) -> list[Finding]:
+def judged(pair: Pair, policy: RevisionPolicy, crowd: odds.Crowd) -> list[Finding]:
     """Return what the judge makes of a pair. Of a sentence with several facts, each is judged alone."""
     if _wording(pair.old.statement) == _wording(pair.new.statement):
         return [Finding(pair, _covering(pair))] * _may_restate(pair)
-    chances = judge.chances(*pair.texts).weighed(_SAME_MATTER_ODDS if _is_plainly_one_matter(pair) else odds)
+    chances = judge.chances(*pair.texts)
+    if _is_plainly_one_matter(pair):
+        chances, leniency = chances.weighed(_SAME_MATTER_ODDS), 1.0
+    else:
+        chances, leniency = chances.weighed(odds.factor(pair, chances, crowd)), odds.leniency(pair, crowd)
     if chances.restates >= _RESTATES and _may_restate(pair):
         return [Finding(pair, _covering(pair), chances.restates)]
-    if (whole := _outdating(pair, chances, policy)) is None:
+    if (whole := _outdating(pair, chances, policy, leniency)) is None:
         return _on_second_look(pair, chances, policy)
     clauses = [pair._replace(old=side) for side in _clauses(pair.old)]
     if len(clauses) < 2:
@@ -125,12 +123,6 @@ def _on_second_look(pair: Pair, chances: judge.Chances, policy: RevisionPolicy) 
         chance = judge.chances(new, old).restates
         return [Finding(pair, Relation.RESTATEMENT, chance)] * (chance >= _RESTATES)
     return []
-
-
-def _odds(pair: Pair, bars: _Bars) -> float:
-    if pair.old.role is Role.PREFERENCE:  # a person has many tastes of one kind, however alike they sound
-        return bars.odds[0]
-    return math.exp(np.interp(pair.affinity, _LOOSE_AND_CLOSE, np.log(bars.odds)))
 
 
 def _is_likely(pair: Pair, bars: _Bars) -> bool:
@@ -159,8 +151,8 @@ def _suspects(pairs: Sequence[Pair], least: float) -> list[Pair]:
     return [pair for evidence, pair in sorted(screened, key=lambda each: -each[0]) if evidence >= least]
 
 
-def _outdating(pair: Pair, chances: judge.Chances, policy: RevisionPolicy) -> Finding | None:
-    if chances.outdates < policy.model_disputes:
+def _outdating(pair: Pair, chances: judge.Chances, policy: RevisionPolicy, leniency: float = 1.0) -> Finding | None:
+    if chances.weighed(leniency).outdates < policy.model_disputes:
         return None
     # Of two instructions the later is the wish, and where only a figure differs, nothing else can be meant.
     ends = chances.ends + chances.conflicts * (chances.corrects > chances.replaces)  # a correction says which holds

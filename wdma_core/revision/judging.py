@@ -59,19 +59,19 @@ def _findings(access: Access, seq: int, left_out: Collection[int]) -> list[Findi
     access = access._replace(scope=access.scope._replace(agent=record.agent, project=record.project))
     vectors = [pairing.vector_of(access.runtime, side, entry.vector) for side in sides]
 
-    def search(work: Work) -> tuple[list[list[pairing.Offer]], bool]:
+    def search(work: Work) -> tuple[list[list[pairing.Offer]], int]:
         offers = [pairing.offers(work, side, vector, left_out) for side, vector in zip(sides, vectors, strict=True)]
-        return offers, pairing.is_crowded(work)
+        return offers, pairing.belief_count(work)
 
-    offers, in_a_crowd = read(access, search)
+    offers, beliefs = read(access, search)
     pairs = [
         pair
         for side, vector, offered in zip(sides, vectors, offers, strict=True)
         for pair in pairing.pairs_from(access.runtime, side, vector, offered)
     ]
     policy, others = access.policy.revision, [pair for pair in pairs if not pair.is_english]
-    found = findings_in([pair for pair in pairs if pair.is_english], policy, in_a_crowd=in_a_crowd)
-    return found + languages.findings_in(access.runtime, others, policy, in_a_crowd=in_a_crowd)
+    found = findings_in([pair for pair in pairs if pair.is_english], policy, beliefs)
+    return found + languages.findings_in(access.runtime, others, policy, in_a_crowd=beliefs > pairing.CROWD)
 
 
 def _apply(work: Work, findings: Sequence[Finding]) -> int:

@@ -20,7 +20,8 @@ from wdma_core.storage.view import Mask, View
 
 _OFFERED, _FEW = 16, 4
 _KEYWORD_WEIGHT = 0.25
-_CROWD = 24  # beliefs
+CROWD = 24
+"""The number of beliefs above which a pair needs more evidence to be worth the judge's time."""
 _ADJACENT = 0.15
 _PLAIN_COSINE = 0.1  # about what the learned affinity adds to that of a true pair
 _NEAR_THE_BEST = 0.8
@@ -131,10 +132,11 @@ def offers(work: Work, side: Side, vector: Vectors, left_out: Collection[int]) -
     ]
 
 
-def is_crowded(work: Work) -> bool:
-    """Tell whether there are so many beliefs that a pair needs more evidence to be worth the judge's time."""
+def belief_count(work: Work) -> int:
+    """Count the beliefs that tell something, and that a new statement could therefore outdate."""
     view = work.tx.view()
-    return int(np.count_nonzero(view.readable(work.scope) & view["belief"] & view["searchable"])) > _CROWD
+    beliefs = view.readable(work.scope) & view["belief"] & view["searchable"]
+    return int(np.count_nonzero(beliefs & ~view.having(Trait.CHATTER)))
 
 
 def pairs_from(runtime: Runtime, side: Side, vector: Vectors, offered: Sequence[Offer]) -> list[Pair]:

@@ -59,6 +59,11 @@ class Statement:
         return (found["label"].lower(), found["number"]) if found and terms_of(found["label"]) else None
 
     @property
+    def points_back(self) -> bool:
+        """Whether it may speak of something that it does not name."""
+        return _POINTS_BACK.search(self.words) is not None
+
+    @property
     def is_personal(self) -> bool:
         """Whether it would mean something else in another person's mouth. Many languages leave "I" unsaid."""
         return not self.is_english or _SINGULAR.search(self.words) is not None

@@ -14,6 +14,7 @@ _NEW_CLAUSE = re.compile(
 _VERB = r"(?:is|are|was|were|has|have|gets?|will)\b"
 _SECOND_SUBJECT = re.compile(rf"\b{_VERB}(?: \S+){{1,6}}?( +and +)(?=the (?:\w+ ){{1,3}}{_VERB})", re.IGNORECASE)
 _ITEM = re.compile(r", +(?:and )?(?=(?:[^\W\d]+ ){1,3}(?:is )?\S*\d)")
+_COMPANION = re.compile(r" +(?=with (?:my|our) (?:[a-z]+,? ){1,2}[A-Z][a-z])")  # it tells whom the user has, by name
 _FEWEST_WORDS = 2
 
 
@@ -30,7 +31,7 @@ def facts_of(text: str) -> list[Span]:
 
 
 def _joints(text: str, start: int, end: int) -> list[int]:
-    joints = [joint for pattern in (_NEW_CLAUSE, _ITEM) for joint in pattern.finditer(text, start, end)]
+    joints = [joint for pattern in (_NEW_CLAUSE, _ITEM, _COMPANION) for joint in pattern.finditer(text, start, end)]
     cuts = {joint.start() + (joint[0][0] in ",;") for joint in joints}
     return sorted(cuts | {joint.start(1) for joint in _SECOND_SUBJECT.finditer(text, start, end)})
 
