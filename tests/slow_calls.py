@@ -7,8 +7,10 @@ from functools import wraps
 
 from wdma_core.feedback import appraisal
 from wdma_core.kernel.runtime import Runtime
-from wdma_core.models import embedder, llm, network
+from wdma_core.lessons import offering
+from wdma_core.models import embedder, llm, memo, network
 from wdma_core.pipeline import follow
+from wdma_core.process import deferring
 from wdma_core.storage.database import Database
 from wdma_core.storage.index import VectorIndex
 from wdma_core.triggers import handlers
@@ -24,6 +26,8 @@ SLOW = [
     (handlers, "_call"),
     (Runtime, "now"),
 ]
+# These are slow only when their cache is cold, so what counts is whether they could have been deferred.
+CACHED = [(memo, "_key"), (offering, "_name_vector")]
 found = []
 _inside = threading.local()
 
@@ -40,12 +44,15 @@ def watch():
     Database._connection = watched
     for holder, name in SLOW:
         setattr(holder, name, _noting(getattr(holder, name)))
+    for holder, name in CACHED:
+        setattr(holder, name, _noting(getattr(holder, name), unless=lambda: deferring._running.questions))
 
 
-def _noting(call):
+def _noting(call, unless=bool):
     @wraps(call)
     def noted(*args, **options):
-        if (database := getattr(_inside, "database", None)) and database._held.connection is not None:
+        database = getattr(_inside, "database", None)
+        if database and database._held.connection is not None and not unless():
             found.append("".join(traceback.format_stack(limit=12)))
         return call(*args, **options)
 

@@ -17,7 +17,8 @@ from tests import slow_calls
 from tests.helpers import call, hashed_words, statuses, texts, turn
 from wdma_core import InvalidInputError
 from wdma_core.kernel import overtaking
-from wdma_core.kernel.work import reading
+from wdma_core.kernel.work import read, reading
+from wdma_core.models import guard
 from wdma_core.storage.view import View
 
 ROUNDS = 40
@@ -62,6 +63,15 @@ def test_the_interleavings_notice_a_deletion_that_is_undone(tmp_path, monkeypatc
 def test_the_guard_notices_a_model_in_a_transaction(memory):
     with reading(memory._access) as work:
         work.runtime.embed(["bees"])
+    assert slow_calls.found.pop()
+
+
+def test_the_guard_notices_a_cached_answer_that_could_not_have_been_deferred(memory):
+    guard.refusal("Access denied.")
+    read(memory._access, lambda _: guard.refusal("Access denied."))
+    assert not slow_calls.found
+    with reading(memory._access):
+        guard.refusal("Access denied.")
     assert slow_calls.found.pop()
 
 

@@ -13,7 +13,7 @@ from wdma_core.influence.search import Limits
 from wdma_core.kernel import checks, neighbours, resolve, traces
 from wdma_core.kernel.drafts import draft_of, draft_of_row
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import reading, write
+from wdma_core.kernel.work import read, reading, write
 from wdma_core.lessons import learning, playbooks, pooling
 from wdma_core.pipeline import correct, erase, follow, listing, recall
 from wdma_core.pipeline.export import exported, load
@@ -313,9 +313,7 @@ class Memory(Handle):
 
     def playbooks(self) -> list[Playbook]:
         """Return the tool sequences that have been tried, the most successful first."""
-        with reading(self._access) as work:
-            found = [playbooks.presented(work, sequence) for sequence in playbooks.readable(work).values()]
-        return sorted(found, key=lambda playbook: playbook.failures - playbook.successes)
+        return read(self._access, playbooks.listed)
 
     def report_task(self, succeeded: bool, *, session: str | None = None) -> bool:
         """Say how the latest task of a session ended, which counts for or against its playbook.
@@ -333,10 +331,8 @@ class Memory(Handle):
 
     def training_records(self, tier: str | None = None) -> list[TrainingRecord]:
         """Return the D0-D5 records, or those of one tier, oldest first."""
-        with reading(self._access) as work:
-            return collection.training_records(
-                work, None if tier is None else checks.choice(tier, TrainingTier, "tier")
-            )
+        wanted = None if tier is None else checks.choice(tier, TrainingTier, "tier")
+        return read(self._access, collection.training_records, wanted)
 
     # Ageing
 

@@ -81,8 +81,13 @@ def readable(work: Work) -> dict[str, ToolSequence]:
     return {key: s for key, s in work.tx.documents.scan(SEQUENCES).items() if work.scope.can_read(s.agent, s.project)}
 
 
-def presented(work: Work, sequence: ToolSequence) -> Playbook:
-    """Return a playbook as callers see it."""
+def listed(work: Work) -> list[Playbook]:
+    """Return the playbooks as callers see them, the most successful first."""
+    found = [_presented(work, sequence) for sequence in readable(work).values()]
+    return sorted(found, key=lambda playbook: playbook.failures - playbook.successes)
+
+
+def _presented(work: Work, sequence: ToolSequence) -> Playbook:
     return Playbook(
         id=sequence.memory_id,
         text=playbook_text(sequence.steps),

@@ -31,7 +31,7 @@ def memoised(
 
         @wraps(function)
         def answer(*texts: Texts.args, **named: Texts.kwargs) -> Answer:
-            key = hashlib.blake2b(json.dumps([texts, named]).encode(), digest_size=16).digest()
+            key = _key(texts, named)
             with lock:
                 if key in known:
                     return known[key]
@@ -42,3 +42,7 @@ def memoised(
         return answer
 
     return decorate
+
+
+def _key(*arguments: object) -> bytes:
+    return hashlib.blake2b(json.dumps(arguments).encode(), digest_size=16).digest()
