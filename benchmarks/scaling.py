@@ -35,6 +35,11 @@ def prose(characters, seed):
     return " ".join(text.sentences(characters // 50, seed))[:characters]
 
 
+def ideographs(characters):
+    rng = random.Random(0)
+    return "。".join("".join(chr(0x4E00 + rng.randrange(2500)) for _ in range(19)) for _ in range(characters // 20))
+
+
 def chat_of(count):
     said = text.sentences(count, "chat")
     return [{"role": ("user", "assistant")[n % 2], "content": each} for n, each in enumerate(said)]
@@ -104,9 +109,7 @@ def overwriting(store, scale):
 
 def chinese(store, scale):
     """Storing 100,000 Chinese characters, for each 1,000"""
-    rng = random.Random(0)
-    clauses = ("".join(chr(0x4E00 + rng.randrange(2500)) for _ in range(19)) for _ in range(5000 * scale))
-    said = "。".join(clauses)
+    said = ideographs(100_000 * scale)
     return took(lambda: store.memory(user="u").remember(said)) / (100 * scale)
 
 

@@ -19,6 +19,10 @@ from wdma_core import InvalidInputError
 from wdma_core.kernel import overtaking
 from wdma_core.kernel.work import read, reading
 from wdma_core.models import guard
+from wdma_core.pipeline import books
+from wdma_core.process.sharing import in_short_turns
+from wdma_core.records.traits import traits_of
+from wdma_core.storage import memories
 from wdma_core.storage.view import View
 
 ROUNDS = 40
@@ -204,6 +208,47 @@ def test_a_late_passage_of_a_long_text_is_found_and_goes_with_it(open_store):
     id = memory.remember(f"{scaling.prose(20_000, 0)} The amber heron nests in Zwolle.").id
     assert "Zwolle" in memory.recall("Where does the amber heron nest?").text
     assert (memory.forget(id), memory.export()["memories"]) == (1, [])
+
+
+@pytest.mark.both_databases
+def test_passages_that_were_packed_beforehand_are_stored_as_any_others(open_store, monkeypatch):
+    def stored(user):
+        memory = store.memory(user=user, agent="clerk", session="s")
+        memory.remember(book, key="book", metadata={"shelf": "ü"}, category="books")
+        rows = memory.export()["memories"]
+        assert rows[0]["record"]["parts"] == [row["record"]["id"] for row in rows[1:]]
+        assert all(row["terms"].pop().startswith("#") for row in rows[1:])  # the key, under the user's own salt
+        return [(row["record"] | dict.fromkeys(["id", "parent", "parts"]), row["terms"]) for row in rows]
+
+    store, book = open_store(embedder=hashed_words, policy=PLAIN), scaling.prose(25_000, 0)
+    monkeypatch.setattr(books, "_ENDS", 1)
+    packed = stored("packed")
+    monkeypatch.setattr(books, "_ENDS", 1000)
+    assert packed == stored("built")
+
+
+def test_the_lock_is_held_to_build_no_more_records_for_a_longer_book(open_store, monkeypatch):
+    store, built, counts = open_store(embedder=hashed_words, policy=PLAIN), [], []
+    monkeypatch.setattr(memories, "traits_of", lambda record: built.append(record) or traits_of(record))
+    for length in (20_000, 40_000):
+        store.memory(user=str(length)).remember(scaling.ideographs(length))
+        counts.append(len(built))
+        built.clear()
+    assert 0 < counts[1] <= counts[0]
+
+
+def test_long_work_takes_short_turns_and_leaves_the_programs_setting_as_it_was(open_store):
+    usual, seen = sys.getswitchinterval(), []
+    store = open_store(embedder=lambda batch: seen.append(sys.getswitchinterval()) or hashed_words(batch), policy=PLAIN)
+    store.memory(user="u").remember("I keep bees.")
+    assert seen[-1] == usual
+    store.memory(user="u").remember(scaling.prose(11_000, 0))
+    assert seen[-1] < usual == sys.getswitchinterval()
+    with in_short_turns():
+        sys.setswitchinterval(0.002)
+    own = sys.getswitchinterval()
+    sys.setswitchinterval(usual)
+    assert own == pytest.approx(0.002)
 
 
 def test_an_update_of_a_key_costs_the_same_however_many_came_before(open_store):

@@ -177,3 +177,12 @@ def test_redacting_twice_changes_nothing_more(text):
 @given(MIXTURES)
 def test_a_text_is_redacted_alike_inside_json(text):
     assert json.loads(redact(json.dumps({"content": text}))) == {"content": redact(text)}
+
+
+def test_a_secret_is_found_wherever_a_stretch_of_the_search_ends(monkeypatch):
+    text = "My passwords are safe, as is the compass. The db_pass=Xk29!fjq and my recovery phrase is 7h3-0wl-Fl1es."
+    whole = redact(text)
+    assert whole.count("[redacted]") == 2
+    for stretch in range(1, len(text)):
+        monkeypatch.setattr("wdma_core.text.secrets.stated._STRETCH", stretch)
+        assert redact(text) == whole

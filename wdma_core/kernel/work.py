@@ -116,6 +116,11 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
+def new_ids(count: int) -> list[str]:
+    """Return many ids from one call to the system, since each call lets other threads go first."""
+    return secrets.token_bytes(8 * count).hex(" ", 8).split()
+
+
 @contextmanager
 def reading(access: Access) -> Iterator[Work]:
     """Yield a snapshot of the owner's data. Where the block may need a slow answer, use `read`."""

@@ -13,6 +13,7 @@ from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.work import Access, Work, read, reading, write
 from wdma_core.pipeline import copies, prepare
 from wdma_core.pipeline.features import FEATURES, STATE
+from wdma_core.process.sharing import in_short_turns
 from wdma_core.records.memory import Entry, Record, span_named
 from wdma_core.records.reasons import Reason
 from wdma_core.records.revision import Span
@@ -46,8 +47,9 @@ class Plan(NamedTuple):
 def forget(access: Access, ids: Sequence[str]) -> int:
     """Delete memories and sentences, and count them. What is left of a message is embedded before the transaction."""
     count = None
-    while count is None:
-        count = write(access, _apply, plan_for(access, ids))
+    with in_short_turns():
+        while count is None:
+            count = write(access, _apply, plan_for(access, ids))
     return count
 
 

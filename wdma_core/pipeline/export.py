@@ -12,6 +12,7 @@ from wdma_core.kernel import drafts, overtaking
 from wdma_core.kernel.work import Access, Work, reading, write
 from wdma_core.pipeline import prepare, upgrade
 from wdma_core.pipeline.features import COLLECTIONS, STATE
+from wdma_core.process.sharing import in_short_turns
 from wdma_core.records.base import Frozen, Vectors
 from wdma_core.records.consent import Consent
 from wdma_core.records.enums import SPOKEN
@@ -56,6 +57,7 @@ def exported(work: Work) -> dict[str, Any]:
     }
 
 
+@in_short_turns()
 def load(access: Access, data: object) -> int:
     """Store an export in one transaction, and return how many memories were new."""
     with reading(access) as work:

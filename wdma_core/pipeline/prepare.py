@@ -14,7 +14,7 @@ from wdma_core.kernel import drafts, safety
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.work import Access
 from wdma_core.models.reader import Reading
-from wdma_core.pipeline import notices
+from wdma_core.pipeline import books, notices
 from wdma_core.policy import Policy
 from wdma_core.records import keys
 from wdma_core.records.base import Vectors, local
@@ -34,7 +34,7 @@ from wdma_core.text.questions import only_asks
 from wdma_core.text.sentences import sentence_spans
 from wdma_core.text.terms import terms_of
 
-_MOST_READ = 32  # passages
+_MOST_READ = _MOST_APPRAISED = 32  # passages
 _EMBEDDED_TOOL_PASSAGES = 3  # the rest of a payload is found by its keywords
 _SURELY_GRAVE = 0.8
 
@@ -51,6 +51,8 @@ class Prepared(NamedTuple):
     """All that storing one draft needs."""
 
     parts: list[Part]
+    late: list[books.Late]
+    """The passages of a book after those, which are not weighed one by one."""
     is_split: bool
     quarantine: str | None
 
@@ -68,13 +70,18 @@ def prepare(access: Access, drafts: Sequence[Draft], embeddings: Embeddings) -> 
         for part in parts[: _EMBEDDED_TOOL_PASSAGES if draft.source is Source.TOOL else None]
         for text in _embedded(access, part)
     )
+    ready = [
+        [_part(access, part, embeddings, vectors, said) for part, said in zip(parts, read, strict=True)]
+        for parts, read in zip(groups, sentences, strict=True)
+    ]
     return [
         Prepared(
-            parts=[_part(access, part, embeddings, vectors, said) for part, said in zip(parts, read, strict=True)],
+            parts=parts[:_MOST_APPRAISED],
+            late=books.packed(draft, parts[_MOST_APPRAISED:]),
             is_split=bool(is_split),
             quarantine=safety.quarantine_reason(draft.text, draft.source, access.policy),
         )
-        for draft, parts, read, is_split in zip(drafts, groups, sentences, split, strict=True)
+        for draft, parts, is_split in zip(drafts, ready, split, strict=True)
     ]
 
 

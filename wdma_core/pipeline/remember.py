@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -19,9 +20,10 @@ from wdma_core.kernel import neighbours, overtaking
 from wdma_core.kernel.drafts import fingerprint, form_of, given_keys
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.telemetry import observed
-from wdma_core.kernel.work import Access, Work, new_id, reading, write
-from wdma_core.pipeline.prepare import Part, Prepared, prepare
+from wdma_core.kernel.work import Access, Work, new_id, new_ids, reading, write
+from wdma_core.pipeline.prepare import Prepared, prepare
 from wdma_core.process import deferring
+from wdma_core.process.sharing import in_short_turns
 from wdma_core.records import keys
 from wdma_core.records.enums import Feedback, Form, Source, Status
 from wdma_core.records.memory import Draft, Entry, Record
@@ -43,7 +45,7 @@ _CHUNK = 32
 _KEPT = (Reason.STORED, Reason.REPEATED, Reason.QUARANTINED, Reason.REPLAYED, Reason.FORGET_REQUEST)
 _MOST_EVENTS = 64
 _MOST_ECHOED = 4
-_MOST_APPRAISED = 32  # passages
+_LONG = 10_000  # characters
 _STILL_HELD: dict[Status | None, Reason] = {Status.QUARANTINED: Reason.QUARANTINED, Status.REVOKED: Reason.REVOKED}
 
 
@@ -51,7 +53,8 @@ def remember(access: Access, drafts: Sequence[Draft], on_chunk: OnChunk | None =
     """Store drafts, a chunk to a transaction, and return a receipt for each. If one fails, the error has them."""
     outcomes: list[Written] = []
     listener = Listener(access)
-    with observed("remember") as counts:
+    is_long = len(drafts) > _CHUNK or sum(len(draft.text) for draft in drafts) > _LONG
+    with observed("remember") as counts, in_short_turns() if is_long else nullcontext():
         counts["texts"] = len(drafts)
         if replaced := [draft.replaces for draft in drafts if draft.replaces]:
             with reading(access) as work:
@@ -166,21 +169,25 @@ def _insert(
     work.tx.name_owner(work.scope.owner)
     root = _record(work, draft, prepared, sources)
     links = _links(work, draft)
-    entries = [part.entry._replace(terms=part.entry.terms + links) for part in prepared.parts]
-    request, ids = root.id if draft.wish else draft.after, [new_id() for _ in prepared.parts]
+    request, ids = root.id if draft.wish else draft.after, new_ids(len(prepared.parts) + len(prepared.late))
     shared = root.but(parent=root.id, wrapping=("", ""), wish=None)
     if prepared.is_split:
         root = root.but(parts=tuple(ids), revision=RevisionState())
         memories.insert(root, Entry(), identity)
     records = []
-    for id, part, entry in zip(ids[:_MOST_APPRAISED], prepared.parts, entries, strict=False):
+    for id, part in zip(ids, prepared.parts, strict=False):
+        entry = part.entry._replace(terms=part.entry.terms + links)
         record = _with_request(shared.but(id=id, **part.fields) if prepared.is_split else root, request)
         records.append(memories.insert(record, entry, None if record.parent else identity))
         _take_in(work, records[-1], entry, draft)
-    first, late = memories[records[0].id], list(zip(ids, prepared.parts, entries, strict=True))[_MOST_APPRAISED:]
-    records += memories.insert_many(
-        [(_with_request(shared.but(id=id, **_like(first, part)), request), entry, None) for id, part, entry in late]
-    )
+    first, late = memories[records[0].id], list(zip(ids[len(records) :], prepared.late, strict=True))
+    models = {
+        n: _with_request(shared.but(id=id, **_like(first, each.fields)), request)
+        for n, (id, each) in enumerate(late)
+        if each.model == n
+    }
+    memories.insert_alike([(id, models[each.model], each.words.with_terms(links)) for id, each in late])
+    records += models.values()
     work.state.wishes += (root.id,) * bool(draft.wish)
     if draft.replaces:
         marking.replace(work, draft.replaces, records[0].id)
@@ -213,9 +220,9 @@ def _take_in(work: Work, record: Record, entry: Entry, draft: Draft) -> None:
     )
 
 
-def _like(first: Record, part: Part) -> dict[str, Any]:
+def _like(first: Record, own: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of a book's late passage, which fares as the first did. To weigh each would take too long."""
-    fields: dict[str, Any] = part.fields | {"learning": first.learning}
+    fields = own | {"learning": first.learning}
     if first.retention.regime is not fields["retention"].regime:
         fields["retention"] = fields["retention"].but(regime=first.retention.regime)
     if first.revision.marks:

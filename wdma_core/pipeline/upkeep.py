@@ -10,6 +10,7 @@ from wdma_core.kernel.runtime import Runtime
 from wdma_core.kernel.telemetry import observed
 from wdma_core.kernel.work import Access, Work, write
 from wdma_core.pipeline.features import JOBS
+from wdma_core.process.sharing import in_short_turns
 from wdma_core.records.results import UpkeepReport
 from wdma_core.records.scope import Scope
 from wdma_core.storage import scrubbing
@@ -25,7 +26,7 @@ def run(runtime: Runtime, stop: threading.Event, *, everyone: bool) -> UpkeepRep
     owners = runtime.ledger.owners(due_by=None if everyone else runtime.now())
     if not (owners or everyone):
         return UpkeepReport(owners=0, done={}, problems=[])
-    with observed("maintain"):
+    with observed("maintain"), in_short_turns():
         for digest, owner in owners.items():
             if stop.is_set():
                 break

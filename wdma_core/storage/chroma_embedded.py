@@ -23,6 +23,7 @@ from wdma_core.storage.index import COLLECTION_SETTINGS, IndexKey
 logger = logging.getLogger(__name__)
 
 _MOST_OPEN = 8
+_AT_ONCE = 256  # vectors. Chroma keeps Python's lock while it adds them, so no other thread runs.
 _SEAL = "seal.json"
 _DATA = "chroma"
 _LOCK = "lock"
@@ -66,8 +67,9 @@ class EmbeddedChroma:
     def add(self, key: IndexKey, ids: list[str], vectors: Vectors, covered: int) -> None:
         """Add to an open collection and move its mark."""
         (self._folder(key) / _SEAL).unlink(missing_ok=True)
-        if ids:
-            self._open[key].collection.upsert(ids=ids, embeddings=vectors)
+        for start in range(0, len(ids), _AT_ONCE):
+            batch = slice(start, start + _AT_ONCE)
+            self._open[key].collection.upsert(ids=ids[batch], embeddings=vectors[batch])
         self._open[key].covered = covered
         self._seal(key, covered)
 

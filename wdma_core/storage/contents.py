@@ -6,7 +6,7 @@ even with `secure_delete`. So rows here are only appended, or overwritten at the
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
@@ -34,18 +34,35 @@ _LENGTH = sa.select(sa.func.length(contents.c.body)).where(_IS_ROW)
 _ENTRY = sa.select(contents.c.terms, contents.c.vector).where(_IS_ROW)
 
 
+class Packed(NamedTuple):
+    """What a row holds."""
+
+    body: bytes
+    terms: bytes
+    vector: bytes
+
+    @classmethod
+    def of(cls, body: bytes, entry: Entry) -> "Packed":
+        """Pack a JSON body and its entry."""
+        return cls(body, " ".join(entry.terms).encode(), pack_vector(entry.vector))
+
+    def with_terms(self, more: Sequence[str]) -> "Packed":
+        """Return this with more terms."""
+        return self._replace(terms=b" ".join([self.terms, *map(str.encode, more)])) if more else self
+
+
 def add(connection: sa.Connection, body: bytes, entry: Entry | None = None) -> int:
     """Append a row and return its id."""
-    key = connection.execute(_INSERT, _columns(body, entry or Entry())).inserted_primary_key
-    assert key is not None
-    return int(key[0])
+    return add_many(connection, [Packed.of(body, entry or Entry())])[0]
 
 
-def add_many(connection: sa.Connection, rows: Sequence[tuple[bytes, Entry]]) -> list[int]:
+def add_many(connection: sa.Connection, rows: Sequence[Packed]) -> list[int]:
     """Append rows and return their ids."""
-    if len(rows) == 1:
-        return [add(connection, *rows[0])]
-    values = [_columns(*row) for row in rows]
+    values = [{"blank": False, "body": body, "terms": terms, "vector": vector} for body, terms, vector in rows]
+    if len(values) == 1:
+        key = connection.execute(_INSERT, values[0]).inserted_primary_key
+        assert key is not None
+        return [int(key[0])]
     if connection.dialect.name != "sqlite":
         return list(connection.scalars(_INSERT.returning(contents.c.id, sort_by_parameter_order=True), values))
     ids = [*range(first := (connection.scalar(_LAST) or 0) + 1, first + len(rows))]
@@ -94,7 +111,3 @@ def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Cut a list so that each part fits in one statement."""
     for start in range(0, len(values), _PARAMETERS_PER_STATEMENT):
         yield values[start : start + _PARAMETERS_PER_STATEMENT]
-
-
-def _columns(body: bytes, entry: Entry) -> dict[str, object]:
-    return {"blank": False, "body": body, "terms": " ".join(entry.terms).encode(), "vector": pack_vector(entry.vector)}

@@ -153,7 +153,7 @@ class Memories:
         if not new:
             return []
         state, records, rows = self._owner.state, [], []
-        places = contents.add_many(self._connection, [(_body(record), entry) for record, entry, _ in new])
+        places = contents.add_many(self._connection, [packed(record, entry) for record, entry, _ in new])
         for (given, _, fingerprint), content in zip(new, places, strict=True):
             state.revision += 1
             records.append(
@@ -168,6 +168,33 @@ class Memories:
         bulk.insert(self._connection, memories, rows)
         self._lineage.add(MEMORIES, {record.id: record.sources for record in records})
         return records
+
+    def insert_alike(self, new: Sequence[tuple[str, Record, contents.Packed]]) -> None:
+        """Store new records that each have an id and packed words of their own, and are otherwise like a model.
+
+        A model comes first under its own id. Only models are built and count as changes, which keeps a book quick.
+        """
+        if not new:
+            return
+        state, rows, shared = self._owner.state, [], {}
+        places = contents.add_many(self._connection, [words for _, _, words in new])
+        for (id, model, _), content in zip(new, places, strict=True):
+            state.revision += 1
+            if id == model.id:
+                columns = {"owner": self._owner.id, "fingerprint": None} | _state(model)
+                rest = model.model_dump_json(exclude=_WORDED | {"id", "seq", "arrival"}, exclude_defaults=True)[1:]
+                shared[id] = columns | {name: getattr(model, name) for name in _LABELS}, rest
+                self._track(model.but(seq=state.next_seq, arrival=state.revision), content)
+                self._before[id] = None
+            columns, rest = shared[model.id]
+            own = f'{{"id":"{id}","seq":{state.next_seq},"arrival":{state.revision},{rest}'.encode()
+            rows.append(
+                columns
+                | {"seq": state.next_seq, "id": id, "state": own, "content": content, "revision": state.revision}
+            )
+            state.next_seq += 1
+        bulk.insert(self._connection, memories, rows)
+        self._lineage.add(MEMORIES, {id: model.sources for id, model, _ in new})
 
     def reinsert(self, record: Record, entry: Entry, fingerprint: str | None) -> Record:
         """Replace a record under a new `seq`, so that no view or index finds it by the words that it had."""
@@ -257,6 +284,11 @@ class Memories:
         self._current[record.id] = self._stored[record.id] = record
         self._content[record.id] = content
         self._id_at[record.seq] = record.id
+
+
+def packed(record: Record, entry: Entry) -> contents.Packed:
+    """Return a record's words and entry as they are stored."""
+    return contents.Packed.of(_body(record), entry)
 
 
 def _viewed(record: Record) -> tuple[object, ...]:

@@ -15,6 +15,7 @@ _KEY = (
     r"[ _-]?key|secret(?:[ _-]key[ _-]base)?|token|credentials?"
 )
 _NAME = re.compile(rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![^\W\d])", re.IGNORECASE)
+_STRETCH, _LONGEST_NAME = 20_000, 64
 _HARMLESS_BEFORE = re.compile(
     r"(?:(?:page|next|prev|continuation|cursor|sync|idempotency|pagination|[be]os|pad|unk)[ _-]?(?=token)"
     r"|(?:door|gate|garage|building|entry|locker|lockbox|alarm|meeting)(?:'s)?[ _-]?(?=pass[ _-]?code))",
@@ -82,11 +83,23 @@ def is_secret_field(name: str, value: str) -> bool:
 def stated_spans(text: str) -> Iterator[Span]:
     """Yield where `text` gives the value of something it calls a password, key or token."""
     covered = 0
-    for name in _NAME.finditer(text):
+    for name in _names_in(text):
         if name.start() >= covered and not _is_harmless(name):
             for span in filter(None, _candidates(text, name, bool(name["password"]))):
                 covered = max(covered, span[1])
                 yield span
+
+
+def _names_in(text: str) -> Iterator[re.Match[str]]:
+    """Search a stretch at a time, since no other thread runs during a search, and this pattern is a slow one."""
+    start = 0
+    while start < len(text):
+        end = reached = start + _STRETCH
+        for name in _NAME.finditer(text, start, end + _LONGEST_NAME):
+            if name.start() < end:
+                reached = max(end, name.end())
+                yield name
+        start = reached
 
 
 def _candidates(text: str, name: re.Match[str], is_password: bool) -> Iterator[Span | None]:
