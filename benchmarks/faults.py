@@ -4,7 +4,6 @@ python -m benchmarks.faults kills [COUNT]
 python -m benchmarks.faults crowd [sqlite|postgres]
 """
 
-import itertools
 import json
 import multiprocessing
 import random
@@ -19,52 +18,19 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from benchmarks import text
+from benchmarks.victims import BUSY, migrating_victim, victim
 from tests import servers
 from tests.helpers import hashed_words
 from tests.storage import released
-from wdma_core import MemoryStore, Policy
+from wdma_core import MemoryStore
 
-BUSY = Policy(
-    search={"index_batch": 16, "exact_window": 32}, upkeep={"interval_seconds": 0.05}, retention={"critical": False}
-)
 EVERYTHING = 10_000_000
 KILLS_PER_STORE = 40  # of which one is of a migration
-JUDGES_EVERY = 40  # loading the judge takes longer than all the rest of a run
 
 
 def start(*arguments):
     command = [sys.executable, "-m", "benchmarks.faults", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parent.parent)
-
-
-def victim(folder, run, say):
-    """Write, forget, erase and maintain for ever, saying what is about to happen and what has."""
-    rng = random.Random(run)
-    policy = BUSY.but(revision={"enabled": run % JUDGES_EVERY == JUDGES_EVERY - 2})
-    with MemoryStore.open(folder, embedder=hashed_words, policy=policy) as store:
-        store.memory(user="warm").remember(f"Parcel {run} arrived")  # so that no kill is spent on loading
-        say.send("ready")
-        for number in itertools.count():
-            user, word = f"user{rng.randrange(3)}", f"zq{run}x{number}y"
-            id = store.memory(user=user).remember(f"Parcel {word} arrived").id
-            say.send(("stored", user, word))
-            if (chance := rng.random()) < 0.25:
-                say.send(("forgetting", user, word))
-                store.memory(user=user).forget(id)
-                say.send(("forgot", user, word))
-            elif chance < 0.27:
-                say.send(("erasing", user, "-"))
-                store.memory(user=user).erase()
-                say.send(("erased", user, "-"))
-            elif chance < 0.32:
-                store.maintain()
-
-
-def migrating_victim(folder, _run, say):
-    say.send("ready")
-    MemoryStore.open(folder)
-    say.send(("migrated", "-", "-"))
-    time.sleep(60)
 
 
 def killed(target, folder, run, seconds):

@@ -5,8 +5,9 @@ import tempfile
 import chromadb  # noqa: F401
 import onnxruntime  # noqa: F401
 
-from benchmarks.faults import BUSY
+from benchmarks.victims import BUSY
 from tests.helpers import hashed_words
+from tests.storage import released  # noqa: F401
 from wdma_core import MemoryStore
 
 with tempfile.TemporaryDirectory() as folder:

@@ -60,7 +60,7 @@ def test_an_answer_that_another_process_hands_in_began_with_its_question(timed, 
     ana.remember_messages([asked], session="s")
     delete()
     receipts = ana.remember_messages([asked, ("assistant", "You named it quillmarrow, I think.")], session="s")
-    assert (receipts[1].stored, "was deleted while" in receipts[1].reason) == (False, True)
+    assert (receipts[1].stored, receipts[1].overtaken, receipts[0].overtaken) == (False, True, False)
     assert_gone(timed, "ana")
 
 

@@ -210,3 +210,16 @@ def test_a_write_is_flushed_from_the_drives_cache_on_macos(timed):
             1,
             2,
         ]
+
+
+def test_closing_a_store_closes_its_sockets_to_chroma(open_store, chroma_url):
+    def sockets():
+        links = (os.path.realpath(link) for link in Path("/proc/self/fd").iterdir())
+        return {link for link in links if "socket:" in link}
+
+    before = sockets()
+    with open_store(chroma=chroma_url, embedder=hashed_words, policy=SMALL_WINDOW) as store:
+        fill(store, 20)
+        assert store.maintain().done["indexed"]
+        assert sockets() - before
+    assert not sockets() - before

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from wdma_core.records.base import Frozen
 from wdma_core.records.enums import Decision, Form, Kind, Source, Status
+from wdma_core.records.reasons import Reason
 from wdma_core.records.speech import Voice
 
 
@@ -19,6 +20,11 @@ class Receipt(Frozen):
     """Whether the text is in memory, as a new memory or as one more event on an existing one."""
     reason: str
     """What happened, in plain words."""
+
+    @property
+    def overtaken(self) -> bool:
+        """Whether it was kept out because something of the user's was deleted while it was under way."""
+        return self.reason == Reason.OVERTAKEN.words
 
 
 class StoredMemory(Frozen):

@@ -54,4 +54,11 @@ def connect(address: Address, seconds: float) -> Any:
     settings = Settings(anonymized_telemetry=False, _env_file=None)
     client: Any = HttpClient(address.url, headers=dict(address.headers), settings=settings, **address.place)
     client._server._session.timeout = seconds
+    client._admin_client._server._session.close()  # it has checked the tenant, which is all that it is for
     return client
+
+
+def disconnect(client: Any) -> None:
+    """Close a client that `connect` made, with the sockets that Chroma would leave open."""
+    client._server._session.close()
+    client.close()

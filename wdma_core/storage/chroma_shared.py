@@ -10,7 +10,7 @@ from wdma_core.errors import InvalidInputError
 from wdma_core.process.batches import Batches
 from wdma_core.process.turns import Turns
 from wdma_core.records.base import Vectors
-from wdma_core.storage.chroma_address import EXPECTED, address_in, connect
+from wdma_core.storage.chroma_address import EXPECTED, address_in, connect, disconnect
 from wdma_core.storage.index import COLLECTION_SETTINGS, IndexKey
 
 _MOST_REMEMBERED = 1000
@@ -65,7 +65,7 @@ class SharedChroma:
     def close(self) -> None:
         """Close the client, if it is ours."""
         if self._address and self._client:
-            self._client.close()
+            disconnect(self._client)
         self.abandon()
 
     def abandon(self) -> None:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from wdma_cli.importing.plan import Plan, Ready
 from wdma_cli.importing.rows import Rejected
-from wdma_core import IncompleteWriteError, InvalidInputError, Memory
+from wdma_core import IncompleteWriteError, InvalidInputError, Memory, Receipt
 
 _CHUNK = 128
 _LONGEST_CHUNK = 2048
 _RETRIES = 4
-_OVERTAKEN = "Something was deleted while"
 
 
 @dataclass
@@ -38,10 +37,10 @@ def import_messages(plan: Plan, memory: Memory, tally: Tally, reject: Callable[[
         for ready in chunk:
             sessions[ready.session].append(ready)
         for session, messages in sessions.items():
-            reasons = _store(memory, session, messages, refuse)
-            tally.outcomes.update(reasons)
-            tally.read += len(reasons)
-            if any(reason.startswith(_OVERTAKEN) for reason in reasons):
+            receipts = _store(memory, session, messages, refuse)
+            tally.outcomes.update(receipt.reason for receipt in receipts)
+            tally.read += len(receipts)
+            if any(receipt.overtaken for receipt in receipts):
                 raise IncompleteWriteError(
                     "Something of this user's was deleted during the import, so it stopped. "
                     "If the file should still go in, run the same command again."
@@ -69,7 +68,7 @@ def _room_before(entry: Ready) -> int:
     return _CHUNK if role == "user" else 2 * _LONGEST_CHUNK if role in ("tool", None) else _LONGEST_CHUNK
 
 
-def _store(memory: Memory, session: str, messages: list[Ready], refuse: Callable[[Rejected], None]) -> list[str]:
+def _store(memory: Memory, session: str, messages: list[Ready], refuse: Callable[[Rejected], None]) -> list[Receipt]:
     """The core refuses a batch whole, so take out the message it names and offer the rest again.
 
     Each offer checks the batch from its start, so one with many faults is halved.
@@ -78,15 +77,13 @@ def _store(memory: Memory, session: str, messages: list[Ready], refuse: Callable
         if not messages:
             return []
         try:
-            receipts = memory.remember_messages([ready.message for ready in messages], session=session)
+            return memory.remember_messages([ready.message for ready in messages], session=session)
         except InvalidInputError as error:
             if error.position is None:  # The session's name is at fault.
                 for ready in messages:
                     refuse(Rejected(ready.place, str(error)))
                 return []
             refuse(Rejected(messages.pop(error.position).place, str(error.__cause__)))
-        else:
-            return [receipt.reason for receipt in receipts]
     quarter = len(messages) // 4
     cut = min(
         range(quarter + 1, len(messages) - quarter),
