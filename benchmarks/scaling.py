@@ -121,7 +121,8 @@ def odd_texts(store, count):
 
         def cost(size, seed=seed, motif=motif):
             memory, said = store.memory(user=f"{seed} {size}"), (motif * size)[:size]
-            return took(lambda: (memory.remember_messages([("user", said), ("assistant", said)]), memory.recall(said)))
+            storing = took(lambda: memory.remember_messages([("user", said), ("assistant", said)]))
+            return storing + took(lambda: memory.recall(f"{said} why"))  # a blank query is refused
 
         small, large = cost(3_000), cost(30_000)
         growth.append((round(large / small, 1), round(large), motif))
