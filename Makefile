@@ -26,7 +26,7 @@ test-langchain-0.3: setup
 	$(BIN)/uv pip freeze --quiet --python .venv-oldest/bin/python | grep '^langchain' > .venv-oldest/before.txt
 	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python '.[langchain]'
 	$(BIN)/uv pip freeze --quiet --python .venv-oldest/bin/python | grep '^langchain' | diff .venv-oldest/before.txt -
-	.venv-oldest/bin/python -m pytest -q -rfE -p no:warnings tests/adapters tests/pipeline/test_remember.py
+	.venv-oldest/bin/python -m pytest -q -rfE -p no:warnings -k 'not servers' tests/adapters tests/pipeline/test_remember.py
 
 lint: setup
 	$(BIN)/ruff check .

@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests import servers, slow_calls
+from tests import repeats, servers, slow_calls
 from tests.helpers import Clock
 from wdma_core import MemoryStore, Policy
 from wdma_core.models import network
@@ -16,9 +16,16 @@ settings.load_profile("seeded")
 if os.environ.get("PYTEST_XDIST_WORKER"):
     network._cores = lambda: 1  # the other workers have the other cores
 
-slow_calls.watch()
 _numbers = itertools.count()
 QUIET = Policy(upkeep={"background": False})
+
+
+def pytest_configure():
+    """Not on import, since benchmarks import this module too."""
+    if folder := servers.memory_folder():  # every write is synced, and a disk would keep the tests waiting
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", folder)
+    repeats.run_each_input_once()
+    slow_calls.watch()
 
 
 def pytest_collection_finish():
@@ -28,8 +35,8 @@ def pytest_collection_finish():
 
 def pytest_generate_tests(metafunc):
     has = metafunc.definition.get_closest_marker
-    if has("both_databases") and not has("sqlite_only") and "database" in metafunc.fixturenames:
-        metafunc.parametrize("database", ["sqlite", "postgresql"])
+    if (both := has("both_databases")) and not has("sqlite_only") and "database" in metafunc.fixturenames:
+        metafunc.parametrize("database", ["sqlite", "servers" if both.kwargs.get("chroma") else "postgresql"])
 
 
 @pytest.fixture(autouse=True)
@@ -53,6 +60,12 @@ def sqlite_store(tmp_path_factory):
 @pytest.fixture(scope="session")
 def postgresql_store(postgres):
     with MemoryStore.open(postgres.new_database()) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def servers_store(postgres, chroma_url):
+    with MemoryStore.open(postgres.new_database(), chroma=chroma_url) as opened:
         yield opened
 
 
@@ -83,8 +96,10 @@ def open_store(database, request, tmp_path, clock):
     opened = []
 
     own = tmp_path / "store" if database == "sqlite" else request.getfixturevalue("postgres").new_database()
+    usual = {"chroma": request.getfixturevalue("chroma_url")} if database == "servers" else {}
 
     def open_(location=own, *, policy=None, **options):
+        options = usual | options
         opened.append(MemoryStore.open(location, clock=clock, policy=QUIET.but(**policy or {}), **options))
         return opened[-1]
 

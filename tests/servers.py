@@ -15,6 +15,10 @@ from pathlib import Path
 PASSWORD = "hunter2-s3cret"
 
 
+def memory_folder():
+    return "/dev/shm" if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 4e9 else None
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -47,8 +51,7 @@ class Postgres:
     def __init__(self, *, syncs=True):
         self._fsync = "on" if syncs else "off"
         # Each test has a database of some hundred files, and a disk is slow to make and remove them.
-        has_room = Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 4e9
-        self._root = "/dev/shm" if has_room and not syncs else None
+        self._root = None if syncs else memory_folder()
 
     def __enter__(self):
         self._folder, self._port, self._names = Path(tempfile.mkdtemp(dir=self._root)), free_port(), itertools.count()

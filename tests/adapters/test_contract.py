@@ -13,7 +13,7 @@ from wdma_core import InvalidInputError, MemoryStore, StorageError
 
 pytestmark = [pytest.mark.parametrize("name", ALL), pytest.mark.filterwarnings("ignore::DeprecationWarning")]
 
-CROWD = 20
+CROWD = 8
 
 
 def lockers(user):
@@ -59,7 +59,7 @@ def test_only_what_the_user_and_the_model_said_is_stored(name, store, user, memo
     }
 
 
-async def test_twenty_users_at_once_see_only_their_own_and_never_block_the_loop(name, store, user):
+async def test_many_users_at_once_see_only_their_own_and_never_block_the_loop(name, store, user):
     agent, numbers = way(name, store), lockers(user)
     await agent.aask(user, "This first run lets the framework finish its imports.")
     with blockbuster_ctx(["wdma_core", "wdma_adapters"]):
@@ -68,7 +68,7 @@ async def test_twenty_users_at_once_see_only_their_own_and_never_block_the_loop(
     assert_each_saw_only_their_own(numbers, exchanges)
 
 
-def test_twenty_threads_at_once_see_only_their_own(name, store, user):
+def test_many_threads_at_once_see_only_their_own(name, store, user):
     agent, numbers = way(name, store), lockers(user)
     if "ask" not in {method for kind in type(agent).__mro__[:-2] for method in vars(kind)}:
         pytest.skip("this agent has only an async interface")

@@ -181,7 +181,8 @@ def test_routine_stops_jolting_and_a_new_domain_jolts_again(ana):
 
 
 @pytest.mark.sqlite_only
-def test_most_recurring_errors_had_their_lesson_beforehand(store):
+def test_most_recurring_errors_had_their_lesson_beforehand(open_store):
+    store = open_store(policy={"revision": {"enabled": False}})  # as in the benchmark
     counts = lessons.replay(generate(TOOLS, seed=7), store, "ana")
     assert counts["warned"] >= 0.7 * counts["recurring"] > 0
     assert counts["beside"] <= 0.55 * counts["shown"]

@@ -14,6 +14,8 @@ from wdma_core.influence.candidate import Candidate
 from wdma_core.models.tokens import token_counter
 from wdma_core.records.memory import Piece, Record
 
+pytestmark = pytest.mark.both_databases(chroma=True)
+
 FACTS = [
     "My sister Ines teaches geography in Porto.",
     "I play the cello on Thursday evenings.",

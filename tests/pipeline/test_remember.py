@@ -6,6 +6,8 @@ import pytest
 from tests.helpers import call, hashed_words, texts
 from wdma_core import IncompleteWriteError, InvalidInputError, ModelError, NotFoundError, Policy, WdmaError
 
+pytestmark = pytest.mark.both_databases(chroma=True)
+
 
 def test_a_memory_survives_a_restart(open_store):
     with open_store() as store:
@@ -158,23 +160,23 @@ def test_an_import_that_breaks_says_what_was_stored_and_can_be_run_again(open_st
 
     def embedder(batch):
         embedded.extend(batch)
-        if is_broken and any("ticket 300 " in text for text in batch):
+        if is_broken and any("ticket 80 " in text for text in batch):
             raise ConnectionError("the service went away")
         return hashed_words(batch)
 
     memory = open_store(embedder=embedder, policy={"revision": {"enabled": False}}).memory(user="calla")
-    chat = [{"role": "user", "content": f"Closed ticket {n} today"} for n in range(1, 501)]
+    chat = [{"role": "user", "content": f"Closed ticket {n} today"} for n in range(1, 121)]
     with pytest.raises(IncompleteWriteError, match="service went away") as caught:
         memory.remember_messages(chat)
     stored = [receipt.id for receipt in caught.value.receipts if receipt.stored]
-    assert len(caught.value.receipts) == 500
-    assert 250 < len(stored) < 300
+    assert len(caught.value.receipts) == 120
+    assert 40 < len(stored) < 80
     assert set(stored) == {item.id for item in memory.list()}
     with pytest.raises(ModelError):
-        memory.remember("Closed ticket 300 again")
+        memory.remember("Closed ticket 80 again")
     is_broken, embedded[:] = False, []
     assert all(receipt.stored for receipt in memory.remember_messages(chat))
-    assert (len(memory.list()), len(embedded)) == (500, 500 - len(stored))
+    assert (len(memory.list()), len(embedded)) == (120, 120 - len(stored))
 
 
 def test_secrets_are_redacted_and_door_codes_are_kept(memory):

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import statuses, texts
 
+pytestmark = pytest.mark.both_databases(chroma=True)
+
 JOBS = [("Halden Glass", "2025-01-10"), ("Birchway", "2025-04-10"), ("Norlys", "2025-06-10")]
 
 

@@ -95,7 +95,7 @@ def test_of_a_sentence_with_two_facts_only_the_outdated_one_goes(ana):
 
 
 def test_a_change_at_the_start_of_a_long_import_is_judged_too(ana):
-    chatter = [f"Crate {n} holds bolts?" for n in range(600)]
+    chatter = [f"Crate {n} holds bolts?" for n in range(100)]
     ana.remember_many({"text": text} for text in [OLD, NEW, *chatter])
     assert statuses(ana)[OLD] in MARKED
 

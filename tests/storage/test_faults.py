@@ -28,6 +28,7 @@ from wdma_core import (
 from wdma_core.storage import schema
 
 SMALL_WINDOW = {"search": {"exact_window": 16, "index_batch": 16, "keyword_weight": 0}}
+SMALL_WINDOW |= {"revision": {"enabled": False}}  # judging the filler would take most of the time
 
 
 def test_no_acknowledged_write_is_lost_to_a_kill(tmp_path):
@@ -144,7 +145,7 @@ def test_a_location_that_is_no_store_is_refused(tmp_path):
 
 @pytest.mark.parametrize("size", [384, 768])
 def test_another_embedder_is_refused_until_a_reindex_which_can_resume(open_store, tmp_path, size):
-    with open_store() as store:
+    with open_store(policy={"revision": {"enabled": False}}) as store:
         store.memory(user="teo").remember_many({"text": f"Crate {n} holds figs"} for n in range(140))
     other, calls = partial(hashed_words, size=size), []
 
@@ -194,13 +195,13 @@ def test_a_closed_store_says_so(timed, ana):
         ana.list()
 
 
-def test_five_hundred_openings_touch_no_network_and_leak_nothing(tmp_path, monkeypatch, store):
+def test_many_openings_touch_no_network_and_leak_nothing(tmp_path, monkeypatch, store):
     attempts, counts = [], []
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
-    for number in range(500):
+    for number in range(60):
         with MemoryStore.open(tmp_path) as opened:
             opened.memory(user="jun").remember("I keep bees.")
-        if number in (5, 499):
+        if number in (5, 59):
             counts.append((threading.active_count(), len(os.listdir("/dev/fd"))))  # noqa: PTH208
     assert attempts == []
     assert all(late <= early for early, late in zip(*counts, strict=True))

@@ -242,7 +242,7 @@ def test_long_work_takes_short_turns_and_leaves_the_programs_setting_as_it_was(o
     store = open_store(embedder=lambda batch: seen.append(sys.getswitchinterval()) or hashed_words(batch), policy=PLAIN)
     store.memory(user="u").remember("I keep bees.")
     assert seen[-1] == usual
-    store.memory(user="u").remember(scaling.prose(11_000, 0))
+    store.memory(user="u").remember(scaling.prose(11_000, 0), source="tool")
     assert seen[-1] < usual == sys.getswitchinterval()
     with in_short_turns():
         sys.setswitchinterval(0.002)

@@ -1,4 +1,4 @@
-"""PostgreSQL and a Chroma server. The suites below are the very ones that run on SQLite."""
+"""PostgreSQL and a Chroma server. Other suites run on them too, where they are marked `both_databases`."""
 
 import itertools
 import logging
@@ -8,39 +8,16 @@ import pytest
 
 from benchmarks import faults
 from tests import servers
-from tests.conftest import QUIET
 from tests.helpers import hashed_words, texts
-from tests.influence.test_trust import *  # noqa: F403
-from tests.pipeline.test_recall import *  # noqa: F403
-from tests.pipeline.test_remember import *  # noqa: F403
-from tests.revision.test_beliefs import *  # noqa: F403
-from tests.triggers.test_triggers import *  # noqa: F403
 from wdma_core import MemoryStore, StorageError
 
-# These open no store of the fixtures'.
-del test_importing_the_core_loads_no_framework_index_or_model  # noqa: F821
-del test_a_cold_slow_first_call_does_not_block_the_loop  # noqa: F821
-
 SMALL_WINDOW = {"search": {"exact_window": 16, "index_batch": 16, "keyword_weight": 0}}
-
-
-@pytest.fixture(scope="module")
-def store(postgres, chroma_url):
-    with MemoryStore.open(postgres.new_database(), chroma=chroma_url) as opened:
-        yield opened
+SMALL_WINDOW |= {"revision": {"enabled": False}}  # judging the filler would take most of the time
 
 
 @pytest.fixture
-def open_store(postgres, chroma_url, clock):
-    url, opened = postgres.new_database(), []
-
-    def open_(*, policy=None, chroma=chroma_url, **options):
-        opened.append(MemoryStore.open(url, chroma=chroma, clock=clock, policy=QUIET.but(**policy or {}), **options))
-        return opened[-1]
-
-    yield open_
-    for each in opened:
-        each.close()
+def database():
+    return "servers"
 
 
 def test_processes_share_the_servers(postgres, chroma_url):

@@ -4,6 +4,8 @@ import pytest
 
 from wdma_core import InvalidInputError
 
+pytestmark = pytest.mark.both_databases(chroma=True)
+
 ALERT = {"do": "alert", "value": "Look into it."}
 
 
