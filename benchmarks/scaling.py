@@ -124,7 +124,7 @@ def odd_texts(store, count):
             storing = took(lambda: memory.remember_messages([("user", said), ("assistant", said)]))
             return storing + took(lambda: memory.recall(f"{said} why"))  # a blank query is refused
 
-        small, large = cost(3_000), cost(30_000)
+        small, large = cost(9_000), cost(90_000)
         growth.append((round(large / small, 1), round(large), motif))
     print("Ten times the text takes so many times as long, and so many ms:", *sorted(growth)[-8:], sep="\n")
 
@@ -178,6 +178,6 @@ if __name__ == "__main__":
         sys.exit(costs(*arguments))
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if command == "odd":
-            sys.exit(odd_texts(stack.enter_context(MemoryStore.open(folder, **PLAIN)), int(*arguments or [200])))
+            sys.exit(odd_texts(stack.enter_context(MemoryStore.open(folder, **PLAIN)), int(*arguments or [100])))
         times = room(stack.enter_context(servers.Postgres()).new_database() if "postgres" in arguments else folder)
     print(f"{len(times)} recalls: median {median(times):.0f} ms, slowest {max(times):.0f} ms")

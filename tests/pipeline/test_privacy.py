@@ -286,6 +286,7 @@ from wdma_core.storage import chroma_embedded
 
 folder, step = sys.argv[1:]
 policy = Policy(upkeep={"background": False}, search={"exact_window": 16, "index_batch": 16})
+policy = policy.but(revision={"enabled": False})
 with MemoryStore.open(folder, embedder=hashed_words, policy=policy) as store:
     ana = store.memory(user="ana")
     if step == "fill":

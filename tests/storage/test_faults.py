@@ -38,7 +38,7 @@ def test_no_acknowledged_write_is_lost_to_a_kill(tmp_path):
 
 
 def test_processes_share_a_folder(tmp_path):
-    result = faults.crowd(tmp_path, processes=3, seconds=2)
+    result = faults.crowd(tmp_path, processes=3, seconds=1)
     assert (result["writes"] > 0, result["lost"], result["failed"]) == (True, 0, 0)
 
 

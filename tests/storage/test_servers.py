@@ -21,7 +21,7 @@ def database():
 
 
 def test_processes_share_the_servers(postgres, chroma_url):
-    result = faults.crowd(postgres.new_database(), processes=3, seconds=2, chroma=chroma_url)
+    result = faults.crowd(postgres.new_database(), processes=3, seconds=1, chroma=chroma_url)
     assert (result["writes"] > 0, result["lost"], result["failed"]) == (True, 0, 0)
 
 

@@ -15,7 +15,7 @@ _PREFIX = re.compile(
 )
 _QUOTED_LINES = re.compile(r"(?:^[ \t]*>(?!>> )[^\n]*(?:\n|\Z))+", re.MULTILINE)
 _FORWARDED = re.compile(
-    r"^[ \t-]*(?:(?:begin )?forwarded message|original message)\b|-{2,} ?forwarded|^fwd?:"
+    r"^[ \t-]*(?:(?:begin )?forwarded message|original message)\b|(?<!-)-{2,}+ ?forwarded|^fwd?:"
     r"|^on [^\n]{6,100} wrote:\s*$(?!\n+>)|^from:[^\n]*\n(?:to|sent|date|subject|cc):",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -68,7 +68,7 @@ def topic_of(request: str) -> str:
     start = naming[0]
     while start and words[start - 1].lower() in (*_OWNING, "the", "i", "i'm", "im", "where", "we", "was", "am"):
         start -= 1
-    kept = (word for n, word in enumerate(words[start : naming[-1] + 1], start) if n in naming or not terms_of(word))
+    kept = (words[n] for n in range(start, naming[-1] + 1) if not (is_asking[n] and terms_of(words[n])))
     return " ".join(kept).strip(" ,.!?")
 
 
