@@ -222,7 +222,7 @@ def _take_in(work: Work, record: Record, entry: Entry, draft: Draft) -> None:
 
 def _like(first: Record, own: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of a book's late passage, which fares as the first did. To weigh each would take too long."""
-    fields = own | {"learning": first.learning}
+    fields: dict[str, Any] = own | {"learning": first.learning}
     if first.retention.regime is not fields["retention"].regime:
         fields["retention"] = fields["retention"].but(regime=first.retention.regime)
     if first.revision.marks:
