@@ -1,12 +1,19 @@
-"""A small real model behind an OpenAI-style API on the loopback, for recording cassettes."""
+"""A small real model behind an OpenAI-style API on the loopback, for recording cassettes and for benchmarks.
+
+python -m tests.adapters.recording.local_model REPOSITORY [OPTION ...]
+
+serves a model of the SmolLM2 family until Ctrl-C, and prints its URL. The options go to llama-server.
+"""
 
 import json
 import shutil
 import socket
 import subprocess
+import sys
+import threading
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import gguf
@@ -14,7 +21,7 @@ import numpy as np
 from huggingface_hub import snapshot_download
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-CONVERTED = Path.home() / ".cache" / "wdma" / "smollm2-1.7b-instruct-q8_0.gguf"
+CACHE = Path.home() / ".cache" / "wdma"
 TEMPLATE = Path(__file__).with_name("chat_template.jinja")
 STARTUP_SECONDS = 300
 
@@ -38,9 +45,9 @@ def pair_rotary_rows(matrix, head_size):
     return matrix[(np.arange(0, len(matrix), head_size)[:, None] + within_head).ravel()]
 
 
-def convert(target):
+def convert(repository, target):
     """Write the model as 8-bit GGUF. Packaged builds of llama.cpp leave their converter out."""
-    folder = Path(snapshot_download(REPOSITORY, allow_patterns=["config.json", "tokenizer*.json", "*.safetensors"]))
+    folder = Path(snapshot_download(repository, allow_patterns=["config.json", "tokenizer*.json", "*.safetensors"]))
     config = json.loads((folder / "config.json").read_text())
     layers, head_size = config["num_hidden_layers"], config["hidden_size"] // config["num_attention_heads"]
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -84,29 +91,30 @@ def add_vocabulary(writer, folder):
 
 
 @contextmanager
-def serving():
+def serving(repository=REPOSITORY, *more_options):
     """Yield the base URL of a llama.cpp server, which is stopped afterwards."""
     program = shutil.which("llama-server")
     if program is None:
-        raise SystemExit("Recording needs llama.cpp's llama-server on PATH (conda-forge and Homebrew have it).")
-    if not CONVERTED.exists():
-        convert(CONVERTED)
+        raise SystemExit("A local model needs llama.cpp's llama-server on PATH (conda-forge and Homebrew have it).")
+    converted = CACHE / f"{Path(repository).name.lower()}-q8_0.gguf"
+    if not converted.exists():
+        convert(repository, converted)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address = f"http://127.0.0.1:{port}"
     options = f"--host 127.0.0.1 --port {port} --alias smollm2 --ctx-size 2048 --parallel 1 --offline --jinja".split()
-    with CONVERTED.with_suffix(".log").open("w") as log:
-        command = [program, "--model", CONVERTED, "--chat-template-file", TEMPLATE, *options]
+    with converted.with_suffix(".log").open("w") as log:
+        command = [program, "--model", converted, "--chat-template-file", TEMPLATE, *options, *more_options]
         server = subprocess.Popen(command, stdout=log, stderr=log)
     try:
-        wait_until_healthy(server, address)
+        wait_until_healthy(server, address, log.name)
         yield f"{address}/v1"
     finally:
         server.terminate()
         server.wait()
 
 
-def wait_until_healthy(server, address):
+def wait_until_healthy(server, address, log):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     deadline = time.monotonic() + STARTUP_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
@@ -115,4 +123,10 @@ def wait_until_healthy(server, address):
                 return
         except OSError:
             time.sleep(1)
-    raise SystemExit(f"llama-server did not come up. See {CONVERTED.with_suffix('.log')}")
+    raise SystemExit(f"llama-server did not come up. See {log}")
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt), serving(*sys.argv[1:]) as url:
+        print(url, flush=True)
+        threading.Event().wait()
