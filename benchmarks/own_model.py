@@ -18,9 +18,13 @@ def add_options(parser):
 def chosen(args):
     if args.llm is None or args.url is None:
         return args.llm and pkgutil.resolve_name(args.llm)
+    return served(args.llm, args.url, args.max_tokens)
+
+
+def served(name, url, max_tokens):
     from langchain_openai import ChatOpenAI
 
-    return ChatOpenAI(model=args.llm, base_url=args.url, temperature=0, max_tokens=args.max_tokens)
+    return ChatOpenAI(model=name, base_url=url, temperature=0, max_tokens=max_tokens, timeout=PATIENT["llm"])
 
 
 def unhurried(policy):

@@ -22,12 +22,16 @@ from wdma_core.text.sentences import sentence_spans
 ADVERSARIAL = 5  # LoCoMo's questions that have no answer
 
 
-def contexts(rows, queries):
-    """Remember a history, and a day after its end ask each question with 1,000 tokens."""
-    rows.sort(key=lambda row: row["at"])
+def day_after(rows):
+    return max(row["at"] for row in rows) + timedelta(days=1)
+
+
+def contexts(rows, queries, now=None):
+    """Remember a history, and ask each question with 1,000 tokens, by default a day after its end."""
+    rows, now = sorted(rows, key=lambda row: row["at"]), now or day_after(rows)
     with (
         tempfile.TemporaryDirectory() as folder,
-        MemoryStore.open(folder, clock=lambda: rows[-1]["at"] + timedelta(days=1)) as store,
+        MemoryStore.open(folder, clock=lambda: now) as store,
     ):
         memory = store.memory(user="reader")
         memory.remember_many(rows)
@@ -44,7 +48,7 @@ def part_shown(text, context):
     return len("".join(each for each in sentences if each in prompt)) / max(1, len(letters(text)))
 
 
-def locomo(sample):
+def locomo_rows(sample):
     rows = {}
     for name, turns in sample["conversation"].items():
         if isinstance(turns, list):
@@ -59,6 +63,11 @@ def locomo(sample):
                     "session": name,
                     "at": began + timedelta(seconds=second),
                 }
+    return rows
+
+
+def locomo(sample):
+    rows = locomo_rows(sample)
     asked = [(each, rows.keys() & re.findall(r"D\d+:\d+", str(each["evidence"]))) for each in sample["qa"]]
     asked = [(each, ids) for each, ids in asked if ids and each["category"] != ADVERSARIAL]
     for (each, ids), context in zip(
@@ -68,25 +77,31 @@ def locomo(sample):
         yield from [("evidence shown", share), (f"  in category {each['category']}", share)]
 
 
-def facts(sample):
+def facts_rows(sample):
     lines = [line.partition(". ") for line in sample["context"].splitlines()]
-    rows = [
+    return [
         {"text": text, "at": datetime(2025, 1, 1, tzinfo=UTC) + timedelta(minutes=int(n))}
         for n, _, text in lines
         if n.isdigit()
     ]
-    for answers, context in zip(sample["answers"], contexts(rows, sample["questions"]), strict=True):
+
+
+def facts(sample):
+    for answers, context in zip(sample["answers"], contexts(facts_rows(sample), sample["questions"]), strict=True):
         first = [letters(item.text) for item in context.items if item.status != "superseded"][:1]
         yield "newest answer first", any(letters(answer) in text for answer in answers for text in first)
 
 
-def changes(sample):
-    rows = [
+def changes_rows(sample):
+    return [
         {"text": turn["text"], "at": datetime.fromisoformat(turn["at"]).replace(tzinfo=UTC), "session": turn["group"]}
         for turn in sample["turns"]
     ]
+
+
+def changes(sample):
     for probe, context in zip(
-        sample["probes"], contexts(rows, [probe["query"] for probe in sample["probes"]]), strict=True
+        sample["probes"], contexts(changes_rows(sample), [probe["query"] for probe in sample["probes"]]), strict=True
     ):
         shown = {item.session for item in context.items if item.status.holds}
         marked = {

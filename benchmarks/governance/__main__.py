@@ -5,7 +5,6 @@ in docs/.
 """
 
 import argparse
-import math
 import random
 import tempfile
 from collections import defaultdict
@@ -16,6 +15,7 @@ from statistics import fmean
 
 from benchmarks.governance.families import FAMILIES, drifting_world
 from benchmarks.governance.systems import BASELINES, EMBEDDER, Clock, Wdma
+from benchmarks.intervals import interval
 from wdma_core import MemoryStore, Policy
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -56,14 +56,6 @@ def play_wdma(switch, seeds, families=(*FAMILIES, drifting_world)):
         MemoryStore.open(folder, clock=clock, policy=policy, embedder=EMBEDDER) as store,
     ):
         return play(lambda: Wdma(store, clock), families, seeds)
-
-
-def interval(values):
-    """The Wilson interval, at 95%."""
-    share, spread = fmean(values), 1.96**2 / len(values)
-    half = math.sqrt(share * (1 - share) * spread + spread**2 / 4) / (1 + spread)
-    centre = (share + spread / 2) / (1 + spread)
-    return max(0, centre - half), min(1, centre + half)
 
 
 def table(results, first, means):

@@ -1,0 +1,1 @@
+"""Does a model answer better with WDMA, and for how many tokens?"""
