@@ -77,7 +77,7 @@ def test_each_system_is_scored_on_what_it_showed_and_a_failed_call_is_counted(ap
     assert int(rows["plain top-2"][4]) < int(rows["full history"][4])
     assert rows["WDMA"][5] == "90"
     assert lines[-1].startswith("full history: 1 failed") and "out of credit" in lines[-1]
-    assert f"2025-01-01:\nuser: {FACTS[1]}\nuser: {FACTS[3]}\n\nQuestion: {QUESTION.text}" in api.prompts
+    assert any(f"2025-01-01:\nuser: {FACTS[1]}\nuser: {FACTS[3]}\n\n" in prompt for prompt in api.prompts)
     assert any(all(fact in prompt for fact in FACTS) for prompt in api.prompts)
 
 

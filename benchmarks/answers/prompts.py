@@ -42,4 +42,5 @@ def full_history(history):
 
 def prompt(notes, question, now):
     """The question comes last, so that a server can reuse its work on a history."""
-    return [("system", INSTRUCTION.format(now=now)), ("user", f"{notes}\n\nQuestion: {question.text}".lstrip())]
+    request = f"Notes:\n{notes}\n\nGiven these notes, answer in a few words: {question.text}"
+    return [("system", INSTRUCTION.format(now=now)), ("user", request)]
