@@ -63,7 +63,7 @@ def test_each_system_is_scored_on_what_it_showed_and_a_failed_call_is_counted(ap
             return says("No." if "Berlin" in text else "Yes.")
         if text.endswith("called?"):
             return refuses("out of credit") if all(fact in text for fact in FACTS) else says("Biscuit")
-        return says("Berlin" if "Berlin" in text else "In Lisbon.", tokens=90)
+        return says("Berlin" if "Berlin" in text else "In Lisbon.", tokens=150)
 
     api.script = script
     assert main([*command, "--k", "2", "--judge", "judge"]) == 1
@@ -75,7 +75,7 @@ def test_each_system_is_scored_on_what_it_showed_and_a_failed_call_is_counted(ap
     assert rows["full history"][:2] == ["1 of 2", "0.00 [0.00, 0.79]"]
     assert rows["WDMA minus full history"][:2] == ["1", "+1.00 [+1.00, +1.00]"]
     assert int(rows["plain top-2"][4]) < int(rows["full history"][4])
-    assert rows["WDMA"][5] == "90"
+    assert rows["WDMA"][5] == "150"
     assert lines[-1].startswith("full history: 1 failed") and "out of credit" in lines[-1]
     assert any(f"2025-01-01:\nuser: {FACTS[1]}\nuser: {FACTS[3]}\n\n" in prompt for prompt in api.prompts)
     assert any(all(fact in prompt for fact in FACTS) for prompt in api.prompts)
@@ -86,7 +86,7 @@ def test_each_system_is_scored_on_what_it_showed_and_a_failed_call_is_counted(ap
     [
         (200, says("Lisbon", tokens=110), "", 1),
         (99, says("Lisbon"), report.TOO_LONG, 0),
-        (200, says("Lisbon", tokens=50), report.TOO_LONG, 1),
+        (200, says("Lisbon", tokens=85), report.TOO_LONG, 1),
         (105, says("Lisbon", tokens=110), report.TOO_LONG, 1),
         (200, refuses("too long", code="context_length_exceeded"), report.TOO_LONG, 1),
         (200, refuses("too long", type="exceed_context_size_error"), report.TOO_LONG, 1),

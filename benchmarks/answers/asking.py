@@ -8,8 +8,8 @@ from langchain_core.exceptions import ContextOverflowError
 from wdma_core import Policy
 from wdma_core.models.tokens import token_counter
 
-# Tokenizers differ by less than this, so a server that counts fewer of our tokens has dropped some.
-LEAST_SHARE_READ = 0.7
+# Tokenizers count English much alike, so a server that reports less than this share of our count has cut the prompt.
+LEAST_SHARE_READ = 0.9
 OVERFLOWS = ("context_length_exceeded", "exceed_context_size_error")  # OpenAI's and llama.cpp's
 
 
