@@ -47,7 +47,7 @@ def test_one_sentence_is_corrected_and_restored_alone(ana):
     sentence = locker(ana, ana.remember(THREE).id)
     ana.feedback(sentence.id, "corrected", "My locker is at Thistledown.")
     assert lines(ana, "my locker and my latex allergy") == [
-        "user: I am allergic to latex. I row on Sundays.",
+        "user: I am allergic to latex.",
         "user: My locker is at Thistledown.",
     ]
     assert ana.restore(sentence.id).status == "current"

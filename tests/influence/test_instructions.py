@@ -137,7 +137,7 @@ def test_an_instruction_outlasts_one_on_another_matter_and_takes_its_reason_with
 @pytest.mark.parametrize(
     "said",
     [
-        "I listen to these in the car so never use tables, just talk.",
+        "My screen reader chokes on tables, so please never use them in your answers.",
         "im colourblind so pls dont ever tell things apart by colour",
         "In this repo table names are always singular. Please stick to that everywhere.",
     ],

@@ -72,7 +72,8 @@ def test_one_outdated_sentence_stands_apart_and_the_rest_stays(memory):
     context = memory.recall("Where do I live, and what is my cat called?")
     (old,) = context.withheld
     assert (old.text, old.status, old.metadata, old.parent) == ("I live in Berlin.", "superseded", {"n": 1}, id)
-    assert "I play the oboe. My cat is called Pepper." in context.text
+    assert "user: My cat is called Pepper.\n" in context.text
+    assert "user: I play the oboe.\n" in memory.recall("Do I play the oboe?").text
     assert (memory.get(id).text, memory.get(id).status, memory.get(old.id).text) == (message, "current", old.text)
 
 

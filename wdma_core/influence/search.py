@@ -164,9 +164,10 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
 
 def _idle_questions(work: Work, view: View, query: Query) -> Mask:
     """Mark the old questions that are too short to tell anything. They would match a new one better than its answer."""
-    if not (work.policy.gate.is_selective and query.needs) or query.is_about_talk or query.speakers:
+    if not (work.policy.gate.is_selective and query.needs) or query.is_about_talk:
         return np.zeros(view.size, np.bool_)
-    idle: Mask = view.having(Trait.QUESTION) & (view["length"] <= ranking.SHORT_QUESTION)
+    to_the_assistant = view["speaker"] == view.speakers[None]
+    idle: Mask = view.having(Trait.QUESTION) & (view["length"] <= ranking.SHORT_QUESTION) & to_the_assistant
     return idle
 
 

@@ -24,6 +24,7 @@ _ALWAYS_ENOUGH = 0.58
 _OF_AN_UNMET_TERM = 0.25
 _OF_ITS_DAY = 2  # few of the examples name a date, so the network makes too little of one
 _UNANSWERED = 0.5
+_ONCE_ANSWERED = 4  # beside the sure answer to a single question, a long shot is of less use
 _REPORTED = 3
 
 
@@ -50,6 +51,7 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
     least = np.array(
         [_least(query, own, policy.gate.least_chance, is_first=n == order[0]) for n, own in enumerate(traits)]
     )
+    least *= 1 + _ONCE_ANSWERED * query.wants(Need.ASK) * float(chances.max()) ** 2 * (not query.speakers)
     is_private = np.array([Trait.PRIVATE in own and not query.speakers for own in traits])
     enough = max(_ALWAYS_ENOUGH, policy.gate.least_chance)
     passes = chances >= np.minimum(least * np.where(is_private, _OF_A_PRIVATE_MATTER, 1), enough)

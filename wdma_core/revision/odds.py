@@ -18,15 +18,17 @@ from wdma_core.records.base import Vectors
 from wdma_core.records.roles import CHATTER, Role
 from wdma_core.revision.pairing import Pair
 from wdma_core.revision.statements import Statement
+from wdma_core.text.languages import word_count
 from wdma_core.text.lexicon.entries import entry
 from wdma_core.text.terms import terms_of
 
 FILE = Path(__file__).with_name("odds.npz")
 _LARGEST_CROWD = 64  # beliefs; few histories in training had more
 _COMMON, _RAREST = 3, 9
+_BRIEF = 8  # words
 _RIVALS, _UNRELATED = 6, 0.2
 _LOOSE_AND_CLOSE, _BY_AFFINITY = (0.65, 0.82), (0.2, 2.5)  # affinities, and the factor at each
-_LENIENCY = 1.7, 0.57  # with no crowd, and in the largest
+_LENIENCY = 1.25, 0.6  # with no crowd, and in the largest
 
 
 class Crowd(NamedTuple):
@@ -48,8 +50,11 @@ def factor(pair: Pair, chances: judge.Chances, crowd: Crowd) -> float:
         return math.exp(plain)
     chance = float(linear.chances(features(pair, chances, crowd), linear.shipped(FILE)["weights"]))
     fitted = linear.log_odds(chance) - linear.log_odds(chances.outdates)
+    size = crowd.size_for(pair)
+    if all(word_count(side.statement.words) <= _BRIEF for side in pair[:2]):  # the judge is at its best with these
+        return math.exp(max(fitted, size * plain))
     # In long, wordy histories the two together do better. But a person has many tastes that sound alike.
-    share = 0 if pair.old.role is Role.PREFERENCE else crowd.size_for(pair) / 2
+    share = 0 if pair.old.role is Role.PREFERENCE else size / 2
     return math.exp(share * plain + (1 - share) * fitted)
 
 
