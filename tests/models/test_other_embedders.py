@@ -1,6 +1,7 @@
 """Another embedder, here the real e5-small-v2, whose cosines all lie between 0.7 and 0.9."""
 
 import logging
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ from huggingface_hub import hf_hub_download
 
 from tests.conftest import QUIET
 from tests.helpers import hashed_words
-from wdma_core import MemoryStore
+from tests.models import released
+from wdma_core import IncompatibleStoreError, MemoryStore
 from wdma_core.models.multilingual import weights
 from wdma_core.models.network import Network
 
@@ -100,6 +102,22 @@ def test_changes_and_requests_to_forget_are_read_by_the_built_in_model(filled):
     (memory := filled.memory("ben")).remember_many([{"text": text} for text in said])
     assert [each.text for each in memory.list(status="superseded")] == said[:1]
     assert said[1] in [each.text for each in memory.forget_requests()[0].memories]
+
+
+def test_a_released_store_with_a_callers_embedder_opens_whole_and_recalls(open_store, tmp_path, clock):
+    (tmp_path / "store").mkdir()
+    shutil.copy(released.LEDGER, tmp_path / "store")
+    with pytest.raises(IncompatibleStoreError, match="crowded"):
+        open_store()
+    store = open_store(embedder=released.crowded)
+    memory, (puppy, home, allergy, *_) = store.memory("ana"), released.FACTS
+    assert (sorted(each.text for each in memory.list()), store.verify().ok) == (sorted(released.FACTS), True)
+    assert shown(store, "Which dog breed do I own?")[0] == puppy
+    assert allergy in shown(store, "Suggest a dish for dinner tonight.")
+    assert shown(store, "What is the capital of Peru?") == []
+    clock.move(days=1)
+    memory.remember("I moved to Lisbon.")
+    assert [each.text for each in memory.list(status="superseded")] == [home]
 
 
 def test_without_the_built_in_model_the_words_decide_and_it_says_so_once(open_store, tmp_path, monkeypatch, caplog):
