@@ -2,7 +2,7 @@
 
     python -m benchmarks.languages [FILE...] [--embedder NAME] [--misses]
 
-A file is JSON Lines, with one user on each line; data/languages/tuning.jsonl is an example, and the default. Messages
+A file is JSON Lines, with one user on each line; those in data/languages are examples, and the default. Messages
 of one day are one session, and each request is asked in a new one. A mark is `superseded` or `disputed`. Where
 instructions are in force, silence means nothing but them.
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 
 from wdma_core import MemoryStore, Policy
 
-TUNING = Path(__file__).parent / "data" / "languages" / "tuning.jsonl"
+TUNING = sorted((Path(__file__).parent / "data" / "languages").glob("tuning*.jsonl"))
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)
 MEASURES = ("shown", "silent", "marked", "false marks", "in force", "forgotten")
 
@@ -98,7 +98,7 @@ def figure(cases):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=[TUNING])
+    parser.add_argument("files", nargs="*", type=Path, default=TUNING)
     parser.add_argument("--embedder", default="multilingual", help="or `default`")
     parser.add_argument("--misses", action="store_true")
     args = parser.parse_args()
