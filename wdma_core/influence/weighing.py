@@ -19,8 +19,11 @@ _DEMANDS = {Need.TALK: 3, Need.TASK: 6, Need.ASK: 0.2, Need.MANY: 0.13, Need.OWN
 _AMONG_SPEAKERS = 0.07  # an answer is then spread over several people's turns
 _OF_A_PREFERENCE = 0.28  # in advice, to go against one is worse than to mention it for nothing
 _IN_ANY_LANGUAGE = 0.4  # the multilingual model sees less of what answers a question than the network expects
+_IN_OTHER_LANGUAGES, _OF_A_DOUBTFUL_TASK = 0.65, 0.65  # in those it sees less again, and is less sure of the need
+_SURELY_IDLE = 0.85
 _OF_CHATTER, _OF_A_PRIVATE_MATTER = 2, 1.5
 _ALWAYS_ENOUGH = 0.58
+_ENOUGH_FOR_A_FOREIGN_TASK = 0.8  # slang and rare words all look alike to the multilingual model
 _OF_AN_UNMET_TERM = 0.25
 _OF_ITS_DAY = 2  # few of the examples name a date, so the network makes too little of one
 _UNANSWERED = 0.5
@@ -51,9 +54,9 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
         [_least(query, own, policy.gate.least_chance, is_first=n == order[0]) for n, own in enumerate(traits)]
     )
     is_private = np.array([Trait.PRIVATE in own and not query.speakers for own in traits])
-    enough = max(_ALWAYS_ENOUGH, policy.gate.least_chance)
+    enough = max(_enough(query), policy.gate.least_chance)
     passes = chances >= np.minimum(least * np.where(is_private, _OF_A_PRIVATE_MATTER, 1), enough)
-    if query.wants(Need.TALK, Need.TASK, Need.USE, Need.TELL) < _UNANSWERED:
+    if _is_worth_completing(query):
         passes |= _completing(query, evidence, at, chances * (chances >= least * _OF_AN_UNMET_TERM), passes)
     for place, n in enumerate(order):
         doubt = None if passes[n] else Reason.PRIVATE if chances[n] >= least[n] else Reason.UNLIKELY
@@ -62,11 +65,28 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
             yield Weighed(n, float(chances[n]), bool(is_strong[n] or traits[n] & LASTING), doubt)
 
 
+def _enough(query: Query) -> float:
+    """Return the chance at which any memory is shown."""
+    surely_a_task = query.in_other_language * query.wants(Need.TASK) ** 3
+    return _ALWAYS_ENOUGH + (_ENOUGH_FOR_A_FOREIGN_TASK - _ALWAYS_ENOUGH) * surely_a_task
+
+
+def _is_worth_completing(query: Query) -> bool:
+    """A question is. In another language, where a shared word says more than the vectors do, most requests are."""
+    if query.in_other_language:
+        return query.wants(Need.TALK, Need.TASK) < _SURELY_IDLE
+    return query.wants(Need.TALK, Need.TASK, Need.USE, Need.TELL) < _UNANSWERED
+
+
 def _least(query: Query, traits: Trait, least_chance: float, *, is_first: bool) -> float:
     """Return the chance that a memory needs. `is_first` is for the likeliest of all."""
     needs = query.needs or {Need.ASK: 1}
     least = least_chance * math.prod(_DEMANDS.get(need, 1) ** share for need, share in needs.items())
     least *= _IN_ANY_LANGUAGE ** (query.is_multilingual * query.wants(Need.ASK, Need.MANY, Need.USE))
+    if query.in_other_language:
+        task = query.wants(Need.TASK)
+        least *= _IN_OTHER_LANGUAGES ** (1 - task - query.wants(Need.TALK))
+        least *= _OF_A_DOUBTFUL_TASK ** (4 * task * (1 - task))
     if query.speakers:
         return float(least * _AMONG_SPEAKERS)
     if traits & (Trait.PREFERENCE | Trait.DIRECTS) or (is_first and Trait.LASTING in traits):

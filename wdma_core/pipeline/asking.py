@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from wdma_core.conversation import follow_ups, hearing, listener, roles
-from wdma_core.conversation.acts import Acts
+from wdma_core.conversation.acts import Acts, reads_as_english
 from wdma_core.influence.search import Limits
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.runtime import Runtime
@@ -51,6 +51,7 @@ def query_of(work: Work, asked: str, limits: Limits, as_of: datetime | None, his
         span=scale.span,
         is_foreign=is_unreadable,
         is_multilingual=work.runtime.is_multilingual,
+        in_other_language=work.runtime.is_multilingual and not reads_as_english(text),
         speakers=speakers,
         as_of=as_of,
         about_past=is_english and questions.asks_about_past(text),

@@ -64,6 +64,8 @@ class Query(NamedTuple):
     """Its vector in the default model's space, if there is a built-in model to give one."""
     is_multilingual: bool = False
     """Whether the multilingual model read it."""
+    in_other_language: bool = False
+    """Whether that model read it, and it is not in English."""
 
     def on_scale(self, cosine: Vectors) -> Vectors:
         """Return cosines to `vector` as the default model would give them."""
