@@ -1,25 +1,50 @@
-"""Find the topic of a request to forget that is not in English."""
+"""Find the topic of a request to forget that is not in English, and the sentences that it covers."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
+import numpy as np
+
+from wdma_core.records.base import Vectors
 from wdma_core.text.languages import UNSPACED, is_function_word
+from wdma_core.text.terms import terms_of
 
 _UNIT = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-_CLAUSE = re.compile(r"[,;:] |[，、；：]|\s[-–—]\s")
+_CLAUSE = re.compile(rf"[,;:] |[，、；：]|\s[-–—]\s|(?<=[{UNSPACED}])\s+(?=[{UNSPACED}])")
+_SHORTEST_ROOT = 4  # letters
+_OF_ITS_WORDS, _ON_TOPIC, _BEST_GUESS = 0.5, 0.8, 0.4
 
 
 def topic_of(request: str, language: str, asking: Collection[str], chance: Callable[[str], float]) -> str:
-    """Return the words that name something, from the clause that most likely asks or else from the nearest."""
+    """Return the words that name something, from the clause that most likely asks, or else from the fullest."""
     clauses = _CLAUSE.split(request)
-    first = max(range(len(clauses)), key=lambda n: chance(clauses[n]))
-    named = (_naming(clause, language, asking) for clause in (*clauses[first:], *reversed(clauses[:first])))
-    return next(filter(None, named), "")
+    named = {clause: _naming(clause, language, asking) for clause in clauses}
+    return named[max(clauses, key=chance)] or max(named.values(), key=len)
+
+
+def on_topic(topic: str, sentences: Sequence[str], embed: Callable[[str], Vectors], *, guess: bool) -> list[bool]:
+    """Tell which of some sentences a topic covers. With `guess`, the nearest is covered if it is near at all."""
+    vector = embed(topic)
+    scores = [float(embed(each) @ vector) + _OF_ITS_WORDS * _share_held(topic, each) for each in sentences]
+    least = float(np.clip(max(scores, default=0), _BEST_GUESS, _ON_TOPIC)) if guess else _ON_TOPIC
+    return [score >= least or _share_held(topic, each) == 1 for score, each in zip(scores, sentences, strict=True)]
 
 
 def pieces_of(text: str) -> list[str]:
     """Return the words of a text or, in Chinese and Japanese, its characters and their pairs."""
     return [*_UNIT.findall(text.lower()), *re.findall(f"(?=([{UNSPACED}]{{2}}))", text)]
+
+
+def _share_held(topic: str, sentence: str) -> float:
+    """Return the share of a topic's terms that a sentence has, with any ending."""
+    wanted, held = terms_of(topic), terms_of(sentence)
+    return sum(any(_is_one_word(term, each) for each in held) for term in wanted) / max(1, len(wanted))
+
+
+def _is_one_word(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    is_a_root = len(short) >= _SHORTEST_ROOT and short.isalpha() and len(long) - len(short) < _SHORTEST_ROOT
+    return short == long or (is_a_root and long.startswith(short))
 
 
 def _naming(clause: str, language: str, asking: Collection[str]) -> str:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from wdma_core.conversation import wishes
+from wdma_core.conversation import foreign_topics, wishes
+from wdma_core.conversation.acts import looks_foreign
 from wdma_core.influence import search
 from wdma_core.kernel import neighbours, resolve
 from wdma_core.kernel.embeddings import Embeddings
 from wdma_core.kernel.work import Access, Work, read, reading
+from wdma_core.models.reader import Reading
 from wdma_core.records import keys
 from wdma_core.records.enums import SPOKEN, Form
 from wdma_core.records.memory import Record
@@ -80,15 +82,22 @@ def _covered(topic: str, facts: Sequence[Fact], embeddings: Embeddings) -> list[
     model = embeddings.reading
     if model is None or (is_foreign(topic) and not model.is_multilingual):
         return [fact for fact in facts if wishes.names(fact.text, topic)]
-    stated, embed = [fact for fact in facts if _is_stated(fact)], model.aligned_tokens
+    stated = [fact for fact in facts if _is_stated(fact)]
     # A question or an echo often names a topic more plainly than the fact does, and must not set the bar for it.
     groups = ((stated, True), (facts, False))
     return [
         fact
         for group, wanted in groups
-        for fact, is_covered in zip(group, wishes.on_topic(topic, [f.text for f in group], embed), strict=True)
+        for fact, is_covered in zip(group, _on_topic(topic, [f.text for f in group], model, wanted), strict=True)
         if is_covered and _is_stated(fact) is wanted
     ]
+
+
+def _on_topic(topic: str, sentences: Sequence[str], model: Reading, are_stated: bool) -> list[bool]:
+    """What weighs English sentences was fitted to their words, so it serves only where most are English."""
+    if model.is_multilingual and 2 * sum(map(looks_foreign, sentences)) > len(sentences):
+        return foreign_topics.on_topic(topic, sentences, model.vector, guess=are_stated)
+    return wishes.on_topic(topic, sentences, model.aligned_tokens)
 
 
 def _is_stated(fact: Fact) -> bool:
