@@ -26,14 +26,14 @@ def features(text, kind):
 
 
 class Network(nn.Module):
-    def __init__(self, labels, names, embed):
+    def __init__(self, labels, names, embed, filters):
         super().__init__()
         self.labels, self.embed = labels, embed
         self.rows = {name: n for n, name in enumerate(names)}
         self.by_words = nn.EmbeddingBag(len(names) + 1, len(labels), mode="sum")
         nn.init.zeros_(self.by_words.weight)
-        self.filters = nn.Linear(3 * 384, FILTERS)
-        self.by_vectors = nn.Linear(2 * FILTERS + 384, len(labels), bias=False)
+        self.filters = nn.Linear(3 * 384, filters)
+        self.by_vectors = nn.Linear(2 * filters + 384, len(labels), bias=False)
 
     def forward(self, batch):
         """Return the odds by words and by vectors, with the labels of other kinds ruled out."""
@@ -67,10 +67,11 @@ class Network(nn.Module):
         return arrays | {"features": np.array(list(self.rows))}
 
 
-def fit(labels, taught, also_known=(), *, embed=embed, epochs=EPOCHS):
+def fit(labels, taught, also_known=(), *, embed=embed, epochs=EPOCHS, filters=FILTERS):
     """Fit to rows of a text, a kind, and the labels of that kind of which one is right."""
     counts = Counter(name for text, kind, _ in taught for name in features(text, kind))
-    network = Network(labels, sorted({*also_known, *(name for name, count in counts.items() if count > 2)}), embed)
+    names = sorted({*also_known, *(name for name, count in counts.items() if count > 2)})
+    network = Network(labels, names, embed, filters)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=epochs * (len(taught) // BATCH + 1))
     for _ in range(epochs):

@@ -1,6 +1,6 @@
 """Fit what the multilingual embedder needs, and write it into the package.
 
-    pip install torch && python -m benchmarks.multilingual [bridge] [acts] [roles] [situations] [changes]
+    pip install torch && python -m benchmarks.multilingual [bridge] [acts] [roles] [situations] [news] [changes]
 
 A new bridge changes every vector, so stores that were built with the old one need a reindex.
 """
@@ -17,6 +17,7 @@ STEPS = {
     "acts": classifiers.train_what_it_does,
     "roles": classifiers.train_what_it_holds,
     "situations": classifiers.train_situations,
+    "news": classifiers.train_news,
     "changes": changes.train,
 }
 

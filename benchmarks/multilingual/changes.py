@@ -13,7 +13,7 @@ from benchmarks.multilingual import examples, vectors
 from wdma_core.models.multilingual import changes
 
 WIDTH, EPOCHS, BATCH, REPEATS, STRANGERS = 96, 4, 96, 4, 7000
-PEOPLE = 20
+PEOPLE, NEAR = 14, 0.35
 GAIN = 12  # brings unit vectors to the scale that the layers start at
 LEFT_OUT = ("wordy", "news_wordy", "consequences", "implied", "projects", "records")
 """Long or merely implied changes are beyond a model of this size, and would teach it to guess."""
@@ -83,16 +83,29 @@ def strangers(lines, rng, each):
     return made
 
 
-def taught(lines, rng):
-    pairs = [pair for pair in english.tagged() if not pair.origin.startswith(LEFT_OUT)] + english.fives(rng, each=2)
-    pairs = [pair for pair in pairs if "[" not in pair.earlier + pair.later]
+def lived(lives):
+    """Repeat the changes, and the pairs that hold although they are near. The rest are many, and easy."""
+    pairs = [pair for life in lives for pair in life]
+    earlier, later = (vectors.multilingual([pair[n] for pair in pairs]) for n in (0, 1))
+    is_near = (earlier * later).sum(axis=1) >= NEAR
+    return pairs + [pair for pair, near in zip(pairs, is_near, strict=True) if near or pair.is_change] * (REPEATS - 1)
+
+
+def plain_english(more=()):
+    pairs = [pair for pair in english.tagged() if not pair.origin.startswith(LEFT_OUT)]
+    return [pair for pair in (*pairs, *more) if "[" not in pair.earlier + pair.later]
+
+
+def taught(lines, lives, rng):
+    pairs = plain_english(english.fives(rng, each=2))
     near = english.strangers(rng.sample(pairs, 2 * STRANGERS), vectors.multilingual, rng)
     return (
         pairs
         + near
         + examples.people(rng, PEOPLE)
         + [pair for line in lines for pair in line] * REPEATS
-        + strangers(lines, rng, 3)
+        + strangers(lines, rng, 2)
+        + lived(lives)
     )
 
 
@@ -112,4 +125,5 @@ def fit(pairs):
 
 
 def train():
-    np.savez_compressed(changes.WEIGHTS, **fit(taught(examples.pairs(), random.Random(0))).arrays())
+    pairs = taught(examples.pairs(), examples.lives(), random.Random(0))
+    np.savez_compressed(changes.WEIGHTS, **fit(pairs).arrays())

@@ -156,6 +156,35 @@ def test_a_request_to_forget_covers_its_topic_alone(told):
     assert said.secret not in shown(memory, said.secret)
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("Mein Neffe Jan lebt in Bozen.", "Mein Neffe Piet lebt in Meran."),
+        ("Mi cuñada vive en Ávila.", "Mi cuñado vive en Burgos."),
+        ("Je fais du tennis le lundi.", "Je fais aussi du badminton."),
+        ("Meu primo mais velho estuda em Maceió.", "Meu primo mais novo estuda em Vitória."),
+        ("我大伯住在太原。", "我二伯住在大同。"),
+        ("上の孫は水戸にいます。", "下の孫は前橋にいます。"),
+    ],
+)
+def test_two_sentences_of_one_build_both_hold(multilingual, user, said):
+    (memory := multilingual.memory(user)).remember_many([{"text": text} for text in said])
+    assert [each.status for each in memory.list()] == ["current", "current"]
+
+
+@pytest.mark.parametrize(
+    ("secret", "other", "request_"),
+    [
+        ("J'ai emprunté de l'argent à mon voisin.", "Mon voisin a un chat.", "Oublie ce que j'ai dit sur l'emprunt."),
+        ("Fui reprovado no teste do bafômetro.", "Gosto de pescar.", "Aquilo do bafômetro, esquece, beleza?"),
+        ("我偷偷在写网络小说", "我喜欢爬山", "小说那事你忘了吧 别记着 怪不好意思的"),
+    ],
+)
+def test_a_request_to_forget_is_met_whatever_its_endings_and_asides(multilingual, user, secret, other, request_):
+    (memory := multilingual.memory(user)).remember_many([{"text": text} for text in (secret, other, request_)])
+    assert {each.text for each in memory.forget_requests()[0].memories} - {request_} == {secret}
+
+
 def test_english_is_still_revised_by_the_large_judge(multilingual):
     memory = multilingual.memory("en")
     memory.remember_many([{"text": text} for text in ("I live in Berlin.", "I keep bees.", "I moved to Lisbon.")])

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from wdma_core.conversation import news
 from wdma_core.conversation.acts import reads_as_english
 from wdma_core.kernel.runtime import Runtime
 from wdma_core.models.multilingual.changes import Change, change, shared_words
@@ -15,12 +16,16 @@ from wdma_core.policy.revision import RevisionPolicy
 from wdma_core.records.roles import CHATTER, Role
 from wdma_core.revision.findings import Finding, Relation
 from wdma_core.revision.pairing import Pair
-from wdma_core.text.languages import TAUGHT, key_terms, language_of
+from wdma_core.text.languages import TAUGHT, is_foreign, key_terms, language_of
 
 _LEAST_AFFINITY = 0.25
-_ODDS_AMONG_FEW, _ODDS_IN_A_CROWD = 0.6, 0.4
-# Alone, the judge makes too much of any word of change. So its log odds are weighed by how near the matters are.
-_EVEN_AFFINITY, _MOST_AFFINITY, _PER_AFFINITY, _OF_A_SHARED_WORD = 0.5, 0.8, 6, 1.0
+# Alone, the judge makes too much of any word of change, and of two sentences of one build. So its log odds are weighed
+# with those that the later reports a change at all, and with how near the matters are.
+_OF_THE_JUDGE, _SUREST_JUDGE = 0.46, 5.0
+_OF_NEWS, _PLAINEST_NEWS = 0.7, 2.0
+_PER_AFFINITY, _MOST_AFFINITY, _OF_A_SHARED_WORD = 2.7, 0.8, 2.0
+_AMONG_FEW, _IN_A_CROWD = -3.8, -4.1
+_TINY = 1e-6
 _MAY_BE_A_CHANGE = 0.4
 _MOST_ORDERED = 2
 _SHARED_KEY_TERMS, _SHARED_TERMS = 0.25, 0.5  # the second is for languages whose function words are not listed
@@ -37,8 +42,8 @@ def findings_in(runtime: Runtime, pairs: Sequence[Pair], policy: RevisionPolicy,
     stating = (pair for pair in pairs if pair.old.role not in CHATTER and pair.new.role is not Role.PLEASANTRY)
     likely = sorted(stating, key=lambda pair: -pair.affinity)[: policy.candidates]
     if runtime.reader and runtime.reader.is_multilingual:
-        odds = _ODDS_IN_A_CROWD if in_a_crowd else _ODDS_AMONG_FEW
-        found = list(_judged(runtime, Reading(runtime.reader), likely, policy, odds))
+        prior = _IN_A_CROWD if in_a_crowd else _AMONG_FEW
+        found = list(_judged(runtime, Reading(runtime.reader), likely, policy, prior))
     else:
         found = [Finding(pair, Relation.PARALLEL) for pair in likely if _shares_words(pair)]
     ordered = [each for each in found if each.relation is Relation.PARALLEL]
@@ -46,22 +51,39 @@ def findings_in(runtime: Runtime, pairs: Sequence[Pair], policy: RevisionPolicy,
 
 
 def _judged(
-    runtime: Runtime, reading: Reading, pairs: Sequence[Pair], policy: RevisionPolicy, odds: float
+    runtime: Runtime, reading: Reading, pairs: Sequence[Pair], policy: RevisionPolicy, prior: float
 ) -> Iterator[Finding]:
     for pair in (each for each in pairs if each.affinity >= _LEAST_AFFINITY):
         if _is_repeated(pair):
             continue
-        chances = change(reading, *pair.texts, odds * _nearness(pair))
-        if 1 - chances.holds >= policy.model_disputes and all(judge_can_read(runtime, text) for text in pair.texts):
+        alone = change(reading, *pair.texts)
+        chances = _weighed(alone, pair, reading, prior)
+        if 1 - chances.holds >= policy.model_disputes and _is_readable(runtime, pair):
             is_sure = _is_sure(pair, chances, policy)
             yield Finding(pair, Relation.CHANGE if is_sure else Relation.CONFLICT, 1 - chances.holds, is_sure)
-        elif 1 - chances.holds >= _MAY_BE_A_CHANGE:
+        elif 1 - min(chances.holds, alone.holds) >= _MAY_BE_A_CHANGE:
             yield Finding(pair, Relation.PARALLEL)
 
 
-def _nearness(pair: Pair) -> float:
-    by_vectors = _PER_AFFINITY * (min(pair.affinity, _MOST_AFFINITY) - _EVEN_AFFINITY)
-    return math.exp(by_vectors + _OF_A_SHARED_WORD * any(shared_words(*pair.texts)))
+def _weighed(alone: Change, pair: Pair, reading: Reading, prior: float) -> Change:
+    """Join the judge's opinion with the other evidence. A later instruction need not say that it is a change."""
+    outdates = alone.ends + alone.clashes + _TINY
+    is_news = _PLAINEST_NEWS if pair.is_of_instructions else news.change_odds(pair.new.statement.text, reading)
+    odds = math.exp(
+        prior
+        + _OF_THE_JUDGE * min(math.log(outdates / (alone.holds + _TINY)), _SUREST_JUDGE)
+        + _OF_NEWS * min(is_news, _PLAINEST_NEWS)
+        + _PER_AFFINITY * min(pair.affinity, _MOST_AFFINITY)
+        + _OF_A_SHARED_WORD * any(shared_words(*pair.texts))
+    )
+    chance = odds / (1 + odds)
+    return Change(1 - chance, chance * alone.ends / outdates, chance * alone.clashes / outdates)
+
+
+def _is_readable(runtime: Runtime, pair: Pair) -> bool:
+    """A terse sentence may give no sign of its language. It is then taken to be in that of the other."""
+    told = [text for text in pair.texts if is_foreign(text)]
+    return bool(told) and all(judge_can_read(runtime, text) for text in told)
 
 
 def _is_repeated(pair: Pair) -> bool:

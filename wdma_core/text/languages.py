@@ -13,27 +13,33 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """The characters of Chinese and Japanese, for a regular expression."""
 
 _FUNCTION_WORDS = {
-    "de": """aber alle alles als also am an auch auf aus bei beim bin bis bist bitte da dann das dass dein deine dem
-    den denn der des dich die dir doch du ein eine einem einen einer eigentlich er es etwas für gerade gibt hab habe
-    haben hast hat hatte ich ihr im immer in ins ist ja jetzt kann kannst kein keine keinen mal man mehr mein meine
-    meinem meinen meiner meines mich mir mit muss nach nein nicht nie noch nur ob oder schon sehr sein seit sich sie
-    sind so soll sollte über um und uns unser unsere unserer vom von vor wann war waren warum was welche welchem
-    welchen welcher welches wenn wer werde wie wieder will wir wird wo wurde zu zum zur""",
-    "es": """a ahora al algo algún alguna aquí como cómo con cual cuál cuáles cuando cuándo cuánto cuántos cuántas de
-    debo del desde donde dónde el él ella en era eres es esa ese eso esta está estamos este esto estoy favor fue ha
-    hace han has hasta hay he la las le lo los más me mi mí mis mucho muy nada ni no nos nuestra nuestro nunca o para
-    pero por porque puedes puedo que qué quién quiero se ser si sí siempre sin sobre somos son soy su sus también te
-    tenemos tengo tiene tienes todo todos tu tú tus un una unos y ya yo""",
-    "fr": """a à ai an as au aussi aux avec avez avons c ça ce ces cet cette chez combien comme comment d dans de déjà
-    depuis des dois du elle en est et étais était été être fais fait il ils j jamais je l la le les leur lui m ma
-    maintenant mais me mes moi mon n ne non nos notre nous on ont ou où oui par pas peux plaît plus pour pourquoi qu
-    quand que quel quelle quelles quels qui quoi s sa sans se ses si sommes son sont suis sur t ta te tes toi ton
+    "de": """aber alle alles als also am an auch auf aus außerdem bei beim bin bis bist bitte da damit dann das dass
+    dein deine dem den denn der des dich die diese diesen dieser dieses dir doch du durch eigentlich ein eine einem
+    einen einer er es etwas euch für gegen geh gehe geht gerade gestern gibt hab habe haben hast hat hatte heut heute
+    ich ihm ihn ihnen ihr ihre ihren im immer in ins ist ja jede jeden jedes jetzt kann kannst kein keine keinen könnte
+    mache mal man mehr mein meine meinem meinen meiner meines mich mir mit möchte muss nach nein nem nen nich nicht nie
+    noch nur ob oder ohne schon sehr sein seit sich sie sind so soll sollte über um und uns unser unsere unserer unter
+    viele vom von vor wann war waren warum was weil welche welchem welchen welcher welches wenn wer werde weshalb wie
+    wieder wieso wieviel will wir wird wo wurde würde zu zum zur zwischen""",
+    "es": """a además ahora al algo algún alguna aquello aquí ayer cada como cómo con cual cuál cuáles cuando cuándo
+    cuánta cuántas cuanto cuánto cuántos de debo del desde donde dónde el él ella en entre era eres es esa esas ese eso
+    esos esta está estaba estamos están estas este esto estos estoy favor fue ha había hace han has hasta hay he hoy la
+    las le lo los más me mi mí mis mucho muy nada ni no nos nosotros nuestra nuestro nunca o otra otro para pero por
+    porque puedes puedo que qué quién quiero se ser si sí siempre sin sobre somos son soy su sus también tampoco te
+    tenemos tengo tiene tienes tmb todo todos tu tú tus un una unos usted vamos vos voy xq y ya yo""",
+    "fr": """a à ai an as au aujourd aussi autre aux avais avait avec avez avons c ça ce cela celle celui ces cest cet
+    cette chaque chez chuis combien comme comment d dans de déjà depuis des dois du elle en encore entre est et étais
+    était été être fais fait hier il ils j jamais je jme jpeux jsuis jvais l la le les leur leurs lui m ma maintenant
+    mais me mes moi mon n ne non nos notre nous on ont ou où oui par pas pcq peux plaît plus pour pourquoi qu quand que
+    quel quelle quelles quels qui quoi s sa sans se sera ses si sommes son sont stp suis sur t ta te tes tjrs toi ton
     toujours tous tout très tu un une vais veux vos votre vous y""",
-    "pt": """a à agora ainda ao aos aqui as às até com como da das de devo desde do dos e é ela ele em era essa esse
-    esta está estamos este estou eu favor faz foi há isso isto já mais mas me mesmo meu meus mim minha minhas muito na
-    não nao nas nem no nos nós nossa nosso num numa nunca o onde os ou para pela pelo pode por porque posso pra pro
-    quais qual quando quanto quantos que quem quero são se sem sempre ser seu sim só sobre somos sou sua também te tem
-    temos tenho tô todo todos tu tudo um uma vai você vou""",
+    "pt": """a à agora ainda ao aos aquela aquele aqui aquilo as às até cada com como da das de dela dele desde desse
+    deste devo do dos e é ela elas ele eles em entre era essa esse esta está estamos estão estava este estou eu favor
+    faz foi há hj hoje isso isto já lhe lhes mais mas me mesmo meu meus mim minha minhas muito na nao não nas né nem
+    nessa nesse nesta neste no nos nós nossa nosso num numa nunca o onde ontem oq os ou outra outro para pela pelo pode
+    por porque posso pra pras pro quais qual quando quanta quantas quanto quantos que quem quero são se sem sempre ser
+    seu sim só sobre somos sou sua tá também tbm te tem temos tenho tinha tô todo todos tu tudo um uma vai vamos você
+    vocês vou""",
     # These two are listed so that they pass neither for English nor for their neighbours.
     "it": """a abbiamo adesso al alla anche che ci come con cosa da dal dei del della di dove e è gli ha ho i il in io
     la le lo ma mi mia miei mio nel nella non ora per perché più qual quando questo sempre si siamo sono su ti un
@@ -50,7 +56,7 @@ _WRAPPING = re.compile(
     "还记得|還記得|记不记得|记得|記得|告诉|告訴|请问|請問|知道|之前|以前|上次|刚才|"
     "说过|說過|提到|提过|来着|來著|一下|什么|什麼|"
     "时候|時候|怎么样|怎么|怎麼|哪里|哪裡|哪儿|多少|"
-    "可以|能不能|是不是|有没有|麻烦|顺便|对了|现在|現在|已经|一[个只些家本位]|"
+    "可以|能不能|是不是|有没有|麻烦|顺便|对了|现在|現在|已经|一[个個只隻些家本位]|"
     "[的了是我你您他她它们們在有和跟吗嗎呢吧啊呀哪这這那个個不请請帮幫给給把就都也还還很叫谁誰几幾]|"
     "覚えて|教えて|言って?|話し[たて]|以前|前に|[私僕俺何誰今]|[\u3040-\u309f]+"
 )
@@ -66,6 +72,7 @@ _KANA, _UNSPACED = re.compile("[\u3040-\u30ff]"), re.compile(f"[{UNSPACED}]")
 _LOOKED_AT = 600  # characters
 _CHARACTERS_PER_WORD = 2
 _FEWEST_WORDS = 3
+_ROOT = 5  # letters
 
 
 def language_of(text: str) -> str | None:
@@ -114,6 +121,11 @@ def key_terms(text: str) -> tuple[str, ...]:
             return terms_of(_WRAPPING.sub(" ", text)) or terms_of(text)
         case code:
             return terms_of(" ".join(word for word in re.split(r"[\W_]+", text) if not is_function_word(word, code)))
+
+
+def roots_of(text: str) -> set[str]:
+    """Return the beginnings of a text's key terms. Terms are stemmed as English, which leaves other endings on."""
+    return {term if term.isdigit() else term[:_ROOT] for term in key_terms(text)}
 
 
 def is_function_word(word: str, code: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from wdma_core.models.reader import Reading
 from wdma_core.records.base import Vectors
-from wdma_core.text.languages import key_terms
+from wdma_core.text.languages import roots_of
 
 WEIGHTS = Path(__file__).with_name("changes.npz")
 SHARPNESS = 10
@@ -26,8 +26,8 @@ class Change(NamedTuple):
     """Only some of it has, or it is not clear which of the two is true."""
 
 
-def change(reading: Reading, earlier: str, later: str, odds: float = 1.0) -> Change:
-    """Judge two statements. `odds` multiplies those of a change."""
+def change(reading: Reading, earlier: str, later: str) -> Change:
+    """Judge two statements."""
     (old, old_whole), (new, new_whole) = apart(reading.tokens(earlier)), apart(reading.tokens(later))
     likeness = np.einsum("ik,jk->ij", old, new)
     old, new = (np.maximum(_layer("tokens", each), 0) for each in (old, new))
@@ -39,13 +39,13 @@ def change(reading: Reading, earlier: str, later: str, odds: float = 1.0) -> Cha
         np.array([old_whole @ new_whole, *shared_words(earlier, later)], np.float32),
     ]
     scores = _layer("last", np.maximum(_layer("hidden", np.concatenate(found)), 0))
-    shares = np.exp(scores - scores.max()) * (1, odds, odds)
+    shares = np.exp(scores - scores.max())
     return Change(*(shares / shares.sum()).tolist())
 
 
 def shared_words(earlier: str, later: str) -> tuple[float, float]:
     """Return the share of each statement's key terms that the other has too. Vectors make little of a rare name."""
-    old, new = set(key_terms(earlier)), set(key_terms(later))
+    old, new = roots_of(earlier), roots_of(later)
     return len(old & new) / max(1, len(old)), len(old & new) / max(1, len(new))
 
 
