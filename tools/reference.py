@@ -21,7 +21,7 @@ NOTE = "Generated from the code by `make docs`."
 USUAL_SETTINGS = """
 trust.authoritative_origins trust.origins trust.tool_result_days trust.quarantine privacy.redact_secrets
 privacy.require_consent context.untrusted_share revision.enabled revision.llm_calls_per_hour learning.pooled_projects
-retention.prune_deletes upkeep.background upkeep.traces_kept
+gate.least_chance retention.prune_deletes upkeep.background upkeep.traces_kept
 """.split()
 PACKAGES = ("wdma_core", "wdma_adapters.langchain", "wdma_adapters.llamaindex")
 

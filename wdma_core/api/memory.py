@@ -114,7 +114,7 @@ class Memory(Handle):
         return follow.remember_messages(self._access, checks.batch(messages, "messages"), session, traces)
 
     def begin(self) -> "Memory":
-        """Return a handle for one piece of work, such as a turn, which no later deletion can be undone by.
+        """Return a handle for one piece of work, such as a turn, that cannot bring back what is deleted meanwhile.
 
         After an `erase`, nothing more is stored through it. After a `forget`, nothing that the assistant or a tool
         says is, since that may repeat what was forgotten. A single call is guarded like this by itself.
