@@ -17,7 +17,7 @@ LASTING = Trait.LASTING | Trait.DIRECTS
 _DEMANDS = {Need.TALK: 3, Need.TASK: 6, Need.ASK: 0.2, Need.MANY: 0.13, Need.OWN_WORDS: 0.25}
 """What each need multiplies the least chance by. A miss costs most where only memory can answer."""
 _AMONG_SPEAKERS = 0.07  # an answer is then spread over several people's turns
-_OF_A_PREFERENCE = 0.28  # in advice, to go against one is worse than to mention it for nothing
+_OF_A_PREFERENCE = 0.15  # in advice, to go against one is worse than to mention it for nothing
 _IN_ANY_LANGUAGE = 0.4  # the multilingual model sees less of what answers a question than the network expects
 _IN_OTHER_LANGUAGES, _OF_A_DOUBTFUL_TASK = 0.65, 0.65  # in those it sees less again, and is less sure of the need
 _SURELY_IDLE = 0.85
