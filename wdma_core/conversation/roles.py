@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wdma_core.conversation.acts import is_english, reads_as_english
 from wdma_core.conversation.classifier import LONGEST, Classifier, features, words_of
 from wdma_core.conversation.statements import own_words
-from wdma_core.models import judge, sketches
+from wdma_core.models import heads, judge, sketches
 from wdma_core.models.reader import Reading
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Draft
@@ -97,7 +97,13 @@ def _sentence(span: Span, words: str, reading: Reading | None, *, is_pinned: boo
     chances = CLASSIFIER.chances(odds, Role)
     role = _instruction(words, chances, is_pinned=is_pinned) or _plain_role(chances)
     is_private = role not in CHATTER and CLASSIFIER.chances(odds, Matter)[Matter.PRIVATE] >= 0.5
-    return Sentence(span=span, role=role, is_private=is_private)
+    return Sentence(span=span, role=role, is_private=is_private, consequence=_consequence(words, role, reading))
+
+
+def _consequence(words: str, role: Role, reading: Reading | None) -> float:
+    if reading is None or role in (*CHATTER, *DIRECTING) or words.endswith("?"):
+        return 0.0
+    return round(heads.consequence(reading.vector(words[:LONGEST])), 1)
 
 
 def _instruction(words: str, chances: dict[Role, float], *, is_pinned: bool) -> Role | None:

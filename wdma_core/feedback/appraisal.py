@@ -14,6 +14,7 @@ from wdma_core.records.learning import Development, Experience, LearningState, V
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Critical
 from wdma_core.records.revision import Effect, Mark
+from wdma_core.records.traits import consequence_of
 from wdma_core.retention import heat
 
 logger = logging.getLogger(__name__)
@@ -100,7 +101,9 @@ def _appraised(work: Work, record: Record, novelty: float, changes: Sequence[tup
     ):
         retention = retention.but(critical=retention.critical or Critical.CORRECTION)
     consequence = 1.0 if retention.critical else 0.6 * salience.states_constraint(record.text)
-    appraisal = experience(work, salience.salience(error, novelty, consequence, work.policy.learning))
+    # A formative event is striking, but that alone does not make it true for long, so it does not count in utility.
+    delta = salience.salience(error, novelty, max(consequence, consequence_of(record)), work.policy.learning)
+    appraisal = experience(work, delta)
     learning = record.learning.but(
         salience=appraisal.salience,
         surprise=appraisal.surprise,

@@ -1,9 +1,10 @@
 """Fill a token budget with what the gate admitted."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from wdma_core.influence import rendering
+from wdma_core.influence import crowding, rendering
 from wdma_core.influence.candidate import Verdict
 from wdma_core.policy import Policy
 from wdma_core.records.enums import Decision
@@ -41,29 +42,12 @@ def build(
 
     What the chat already holds takes its room and is not written again, so that nothing worse moves up in its place.
     """
-    page = _Page(policy, count, budget, limit or len(verdicts), reader)
+    blank = partial(_Page, policy, count, budget, limit or len(verdicts), reader)
     admitted = [verdict for verdict in verdicts if verdict.decision.admits]
-    by_record = {verdict.candidate.record.id: verdict for verdict in reversed(admitted)}
-    disputed = {v.candidate.record.id: v for v in reversed(admitted) if v.decision is Decision.ARBITRATE}
-
-    def with_rivals(verdict: Verdict) -> list[Verdict]:
-        rivals = (disputed.get(id) or by_record.get(id) for id in verdict.candidate.piece.rivals)
-        return [verdict, *(rival for rival in rivals if rival)]
-
-    for verdict in admitted:
-        if verdict.candidate.reserved:
-            page.add(with_rivals(verdict), within=page.spent_on_frame + int(budget * policy.context.reserved_share))
-    # Under a limit, the caller wants the best matches, and these take only the places that are left.
-    if limit is None:
-        _add_standing(page, admitted, int(budget * policy.context.standing_share))
-    for verdict in (each for each in admitted if not (each.candidate.doubt and each.candidate.in_force)):
-        if page.is_full:
-            break
-        # Both sides of a dispute go in together; one alone is still marked as disputed.
-        if not (verdict.candidate.piece.rivals and page.add(with_rivals(verdict), within=budget)):
-            page.add([verdict], within=budget)
-    if limit is not None:
-        _add_standing(page, admitted, int(budget * policy.context.standing_share))
+    page = _filled(blank(), admitted, policy, budget, limit)
+    is_crowded = page.is_short and limit is None and policy.gate.is_selective
+    if is_crowded and (reordered := crowding.by_claim(admitted, policy)) != admitted:
+        page = _filled(blank(), reordered, policy, budget, limit)
     shown = [verdict for verdict in admitted if verdict.candidate.piece.id in page.lines]
     new, held = (
         [verdict for verdict in shown if bool(is_held and is_held(verdict)) is wanted] for wanted in (False, True)
@@ -87,6 +71,8 @@ class _Page:
         self._headings: set[str] = set()
         self.lines: dict[str, tuple[Verdict, str]] = {}
         self.refusals: dict[str, Reason] = {}
+        self.is_short = False
+        """Whether the budget has turned anything away."""
 
     @property
     def is_full(self) -> bool:
@@ -105,6 +91,7 @@ class _Page:
             headings |= needed
             cost += tokens + sum(map(self._count, needed))
         if lines and (self.spent + cost > min(within, self._budget) or len(self.lines) + len(lines) > self._limit):
+            self.is_short |= within == self._budget
             return False
         if untrusted > self._untrusted_room:
             self.refusals |= dict.fromkeys(lines if len(lines) == 1 else (), Reason.UNTRUSTED_CAP)
@@ -114,6 +101,32 @@ class _Page:
         self._headings |= headings
         self.lines |= lines
         return True
+
+
+def _filled(page: _Page, admitted: Sequence[Verdict], policy: Policy, budget: int, limit: int | None) -> _Page:
+    by_record = {verdict.candidate.record.id: verdict for verdict in reversed(admitted)}
+    disputed = {v.candidate.record.id: v for v in reversed(admitted) if v.decision is Decision.ARBITRATE}
+
+    def with_rivals(verdict: Verdict) -> list[Verdict]:
+        rivals = (disputed.get(id) or by_record.get(id) for id in verdict.candidate.piece.rivals)
+        return [verdict, *(rival for rival in rivals if rival)]
+
+    for verdict in admitted:
+        if verdict.candidate.reserved:
+            page.add(with_rivals(verdict), within=page.spent_on_frame + int(budget * policy.context.reserved_share))
+    # Under a limit, the caller wants the best matches, and these take only the places that are left.
+    if limit is None:
+        _add_standing(page, admitted, int(budget * policy.context.standing_share))
+    for verdict in (each for each in admitted if not (each.candidate.doubt and each.candidate.in_force)):
+        if page.is_full:
+            page.is_short |= verdict.candidate.piece.id not in page.lines
+            continue
+        # Both sides of a dispute go in together; one alone is still marked as disputed.
+        if not (verdict.candidate.piece.rivals and page.add(with_rivals(verdict), within=budget)):
+            page.add([verdict], within=budget)
+    if limit is not None:
+        _add_standing(page, admitted, int(budget * policy.context.standing_share))
+    return page
 
 
 def _add_standing(page: _Page, admitted: Sequence[Verdict], room: int) -> None:

@@ -11,7 +11,7 @@ from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Record
 from wdma_core.records.query import Need, Query
 from wdma_core.records.reasons import Reason
-from wdma_core.records.roles import CHATTER, LASTING, Role, Sentence
+from wdma_core.records.roles import CHATTER, LASTING, Role, Sentence, with_sequels
 from wdma_core.text.terms import terms_of
 
 _FAR_BELOW, _UNRELATED = 0.15, 0.25
@@ -96,13 +96,7 @@ def _bearing(record: Record, sentences: Sequence[Sentence], query: Query, probes
 
 def _with_context(sentences: Sequence[Sentence], chosen: Collection[Sentence]) -> list[Sentence]:
     """Keep each sentence together with its sequels, since either could mislead alone."""
-    groups: list[list[Sentence]] = []
-    for each in sentences:
-        if each.role is Role.SEQUEL and groups:
-            groups[-1].append(each)
-        else:
-            groups.append([each])
-    return [each for group in groups if any(member in chosen for member in group) for each in group]
+    return [each for group in with_sequels(sentences) if any(member in chosen for member in group) for each in group]
 
 
 def _without(text: str, sentence: str) -> str:

@@ -7,6 +7,7 @@ from wdma_core.policy import Policy
 from wdma_core.policy.reading import GatePolicy
 from wdma_core.records.enums import Decision, Form, Status
 from wdma_core.records.reasons import Reason
+from wdma_core.records.roles import FORMATIVE
 
 _Ruling = tuple[Decision, tuple[Reason, ...]]
 
@@ -18,6 +19,8 @@ def judge(candidates: Sequence[Candidate], policy: Policy) -> list[Verdict]:
         return verdicts
     if any(each.piece.rivals or each.piece.newer or each.trust < policy.trust.user for each in candidates):
         verdicts = _in_precedence(verdicts, policy)
+    if any(each.record.form is Form.SUMMARY for each in candidates):
+        verdicts = _fold_into_summaries(verdicts)
     return _fold_restatements(verdicts) if any(each.piece.restates for each in candidates) else verdicts
 
 
@@ -152,6 +155,36 @@ def _in_precedence(verdicts: list[Verdict], policy: Policy) -> list[Verdict]:
 
 def _precedence(verdict: Verdict) -> tuple[float, float, int]:
     return verdict.candidate.trust, verdict.at.timestamp(), verdict.candidate.record.seq
+
+
+def _fold_into_summaries(verdicts: list[Verdict]) -> list[Verdict]:
+    """Let a summary stand for the messages that it quotes, unless one of them needs a label or a place of its own."""
+    admitted = [verdict for verdict in verdicts if verdict.decision.admits]
+    folded: set[str] = set()
+    for summary in (verdict for verdict in admitted if verdict.candidate.record.form is Form.SUMMARY):
+        record = summary.candidate.record
+        sources = (each for each in admitted if each.candidate.record.id in record.sources)
+        quoted = [each for each in sources if _is_quoted(each.candidate, record.text)]
+        if quoted and not all(map(_is_plain, (summary, *quoted))):
+            folded.add(summary.candidate.piece.id)
+        else:
+            folded.update(each.candidate.piece.id for each in quoted)
+    return [
+        each.overruled(Decision.CONSOLIDATE, Reason.RESTATES) if each.candidate.piece.id in folded else each
+        for each in verdicts
+    ]
+
+
+def _is_quoted(candidate: Candidate, summary: str) -> bool:
+    record = candidate.record
+    gist = [record.sentence(each.span) for each in record.sentences if each.consequence >= FORMATIVE]
+    return all(" ".join(words.split()) in summary for words in gist or [candidate.piece.text])
+
+
+def _is_plain(verdict: Verdict) -> bool:
+    candidate = verdict.candidate
+    has_own_place = candidate.reserved or candidate.in_force or candidate.retracts
+    return verdict.decision is Decision.ALLOW and candidate.piece.status.holds and not has_own_place
 
 
 def _fold_restatements(verdicts: list[Verdict]) -> list[Verdict]:

@@ -25,7 +25,7 @@ from wdma_core.process import deferring
 from wdma_core.records.enums import Feedback
 from wdma_core.records.query import Found, Need, Query
 from wdma_core.records.results import Context
-from wdma_core.retention import consolidation
+from wdma_core.retention import recaps
 from wdma_core.revision import judging
 from wdma_core.text.injected import without_injected
 from wdma_core.triggers import alerts, schedule
@@ -141,7 +141,11 @@ def _gated(work: Work, query: Query, limits: Limits, budget: int, held: Held | N
     """Decide on all that is proposed for a question, and on what replaced or disputes it."""
     if query.wants(Need.PROFILE) >= _SURE and work.policy.gate.enabled and not query.speakers:
         return _profile(work, limits, query.as_of, held)
-    verdicts = _judged(work, query, limits, _proposals(work, query, limits, budget), held)
+    proposed = _proposals(work, query, limits, budget)
+    if recap := recaps.asked_by(work, query):
+        proposed += recaps.proposals(work, query, recap)
+        query = query._replace(periods=recap.periods or query.periods)
+    verdicts = _judged(work, query, limits, proposed, held)
     if not work.policy.gate.is_selective:
         return verdicts
     excerpt = partial(excerpts.for_request, query=query)
@@ -172,7 +176,7 @@ def _proposals(work: Work, query: Query, limits: Limits, budget: int) -> list[Fo
         *found,
         *alerts.proposals(work),
         *([] if is_small_talk else critical.proposals(work, query)),
-        *consolidation.overviews(work, query),
+        *recaps.habits(work, query),
         *lessons.proposals(work, query, limits.tools),
         *dialogue.proposals(work, query, found),
     ]

@@ -101,3 +101,5 @@ class ContextPolicy(Section):
     """Kept first for critical memories, lessons and alerts."""
     standing_share: Share = 0.3
     """The most that standing instructions and pinned memories may take, where the request is not about them."""
+    retention_weight: NonNegativeFloat = 0.3
+    """The most that a jolt, promotion and heat add to influence, as a share of it, when the budget is too small."""

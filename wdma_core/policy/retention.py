@@ -124,6 +124,9 @@ class RetentionPolicy(Section):
     habit_chance: Share = 0.012
     """A recurrence is no habit if random times would give it more often than this."""
 
+    recaps: bool = True
+    """Whether a request for a recap is offered the formative events and the summaries of its time."""
+
     @model_validator(mode="after")
     def _check_bands(self) -> Self:
         if not self.floor <= self.archive_below <= self.cold_below <= self.critical_floor:

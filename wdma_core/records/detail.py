@@ -23,6 +23,8 @@ class Detail(TypedDict, total=False):
     """On how many days the matter of a rule had come up."""
     room: int
     """The most characters that a summary may have."""
+    consequence: float
+    """The highest of any sentence that a summary quotes."""
     by_llm: bool
     spans: tuple[Span, ...]
     """For a fact, the sentence of each of its sources. The first is its own, and any other lent it a name."""

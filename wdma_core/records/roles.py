@@ -1,5 +1,6 @@
 """What each sentence of a user's message is worth to later requests."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 
 from wdma_core.records.base import Frozen
@@ -29,6 +30,8 @@ class Role(StrEnum):
 CHATTER = (Role.PLEASANTRY, Role.QUESTION)
 LASTING = (Role.IDENTITY, Role.CIRCUMSTANCE, Role.PREFERENCE)
 DIRECTING = (Role.INSTRUCTION, Role.CONDITIONAL, Role.WITHDRAWAL)
+FORMATIVE = 0.4
+"""The consequence from which a sentence belongs in a recap."""
 
 
 class Sentence(Frozen):
@@ -41,3 +44,16 @@ class Sentence(Frozen):
     is_critical: bool = False
     sketch: str = ""
     """The signs of its vector, in base 64, where its record has other sentences."""
+    consequence: float = 0.0
+    """The chance that it tells of a formative event, in tenths."""
+
+
+def with_sequels(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
+    """Group each sentence with its sequels, since either could mislead alone."""
+    groups: list[list[Sentence]] = []
+    for each in sentences:
+        if each.role is Role.SEQUEL and groups:
+            groups[-1].append(each)
+        else:
+            groups.append([each])
+    return groups

@@ -6,7 +6,7 @@ from wdma_core.records.enums import SPOKEN, Form, Source, Status
 from wdma_core.records.memory import Record
 from wdma_core.records.retention import Critical, Regime
 from wdma_core.records.revision import Effect
-from wdma_core.records.roles import CHATTER, DIRECTING, LASTING, Role
+from wdma_core.records.roles import CHATTER, DIRECTING, FORMATIVE, LASTING, Role
 
 
 class Trait(IntFlag):
@@ -33,11 +33,18 @@ class Trait(IntFlag):
     CRITICAL = 32_768
     """It is about safety, or sets a limit."""
     PREFERENCE = 65_536
+    FORMATIVE = 131_072
+    """It tells of a formative event, or is a summary that quotes one."""
 
 
 def trait_for(name: str | None) -> Trait | None:
     """Return the trait of a status or tier, if it has one."""
     return Trait.__members__.get(name.upper()) if name else None
+
+
+def consequence_of(record: Record) -> float:
+    """Return the highest consequence of the sentences that a record holds or quotes."""
+    return max((each.consequence for each in record.sentences), default=record.detail.get("consequence", 0.0))
 
 
 def traits_of(record: Record) -> Trait:
@@ -63,6 +70,7 @@ def traits_of(record: Record) -> Trait:
         Trait.LASTING: not roles.isdisjoint(LASTING),
         Trait.PRIVATE: any(each.is_private for each in record.sentences),
         Trait.CHATTER: roles and roles.issubset(CHATTER) and not retention.critical,
+        Trait.FORMATIVE: consequence_of(record) >= FORMATIVE,
         Trait.CRITICAL: retention.critical in (Critical.SAFETY, Critical.CONSTRAINT) and not record.parts,
     }
     return Trait(sum(trait for trait, is_held in held.items() if is_held))
