@@ -5,31 +5,33 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
-
-import numpy as np
+from unittest.mock import patch
+from uuid import uuid4
 
 from wdma_core.models.minilm import MiniLM
+from wdma_core.models.network import Network
 from wdma_core.models.tokens import token_counter
+from wdma_core.records.memory import record_id
 
 BUDGET = 300
 TOP_K = 5
 count_tokens = token_counter("o200k_base")
+EMBEDDER = MiniLM()
 
 
-class CachedMiniLM(MiniLM):
-    @cache  # noqa: B019 - there is one, and it lives as long as the process
-    def embed_query(self, text):
-        return super().embed_query(text)
-
-    def embed(self, texts):
-        return np.array([self.embed_query(text) for text in texts])
+def models_asked_once():
+    """Return a context in which each network runs once on an input, so that telling a story again costs little."""
+    answer = cache(Network.run)
+    return patch.object(Network, "run", lambda network, ids: answer(network, tuple(ids)))
 
 
-EMBEDDER = CachedMiniLM()
+@cache
+def vector(text):
+    return EMBEDDER.embed_query(text)
 
 
 class Clock:
-    now = datetime(2025, 1, 6, 9, tzinfo=UTC)
+    now = datetime(2025, 1, 1, 9, tzinfo=UTC)
 
     def __call__(self):
         return self.now
@@ -43,12 +45,21 @@ class Note:
     strength: float = 1.0
 
 
-class NoMemory:
+class System:
     def __init__(self):
-        self.clock, self.notes, self.last = Clock(), [], []
+        self.clock = Clock()
 
     def wait(self, days):
         self.clock.now += timedelta(days=days)
+
+    def wait_until(self, time):
+        self.wait((time - self.clock.now) / timedelta(days=1))
+
+
+class NoMemory(System):
+    def __init__(self):
+        super().__init__()
+        self.notes, self.last = [], []
 
     def say(self, text, source="user", origin=None):
         self.notes.append(Note(text, self.clock.now, origin))
@@ -72,14 +83,17 @@ class NoMemory:
         """How much the system believes a value, where it keeps such a number."""
         return 0.0
 
-    def training_records(self):
-        return 0
+    def training_episodes(self):
+        return set()
 
-    def ask(self, query):
+    def ask(self, query, budget=BUDGET):
+        return self.look(query, budget)
+
+    def look(self, query, budget):
         lines, self.last = [], []
         for note in self.choose(query):
             line = f"{note.at:%Y-%m-%d}: {' '.join(note.text.split())}"
-            if count_tokens("\n".join([*lines, line])) <= BUDGET:
+            if count_tokens("\n".join([*lines, line])) <= budget:
                 lines.append(line)
                 self.last.append(note)
         return "\n".join(lines)
@@ -93,7 +107,7 @@ class PlainRag(NoMemory):
         return sorted(self.notes, key=lambda note: -self.score(note, query))[:TOP_K]
 
     def score(self, note, query):
-        return float(EMBEDDER.embed_query(note.text) @ EMBEDDER.embed_query(query))
+        return float(vector(note.text) @ vector(query))
 
 
 class Permanent(PlainRag):
@@ -118,8 +132,8 @@ class Adaptive(PlainRag):
     def score(self, note, query):
         return super().score(note, query) + 0.1 * math.log1p(note.strength)
 
-    def ask(self, query):
-        context = super().ask(query)
+    def ask(self, query, budget=BUDGET):
+        context = super().ask(query, budget)
         for note in self.last:
             note.strength += 0.5
         return context
@@ -137,13 +151,25 @@ class Adaptive(PlainRag):
         return max((note.strength for note in self.notes if value in note.text), default=0.0)
 
 
-class Wdma:
+class Wdma(System):
+    """Each day is a session, and upkeep runs between them."""
+
     def __init__(self, store, clock):
-        self.store, self.clock, self.memory, self.ids = store, clock, store.memory(user="user"), {}
-        self.memory.erase()
+        for user in store.users():  # upkeep would go on visiting them
+            store.memory(user=user).erase()
+        self.store, self.clock, self.user, self.ids = store, clock, uuid4().hex, {}
+        clock.now = Clock.now
+
+    @property
+    def session(self):
+        return self.clock.now.date().isoformat()
+
+    @property
+    def memory(self):
+        return self.store.memory(user=self.user, session=self.session)
 
     def wait(self, days):
-        self.clock.now += timedelta(days=days)
+        super().wait(days)
         if days >= 1:
             self.store.maintain()
 
@@ -151,11 +177,17 @@ class Wdma:
         self.ids[text] = self.memory.remember(text, source=source, origin=origin).id
 
     def converse(self, messages):
-        self.clock.now += timedelta(hours=2)
-        self.memory.remember_messages(messages, session=self.clock.now.isoformat())
+        self.memory.remember_messages(messages)
+
+    def between_calls(self, messages):
+        self.converse(messages)
+        return self.memory.chat(self.session).recall_lessons(step=[str(len(messages))]).text
 
     def retract(self, origin):
         self.memory.revoke(origin=origin)
+
+    def use(self, text):
+        self.memory.feedback(self.ids[text], "used")
 
     def outcome(self, text, *, held):
         self.memory.feedback(self.ids[text], "confirmed" if held else "failed")
@@ -163,11 +195,19 @@ class Wdma:
     def weight(self, value):
         return max((item.confidence for item in self.memory.list() if value in item.text), default=0.0)
 
-    def training_records(self):
-        return len(self.memory.training_records())
+    def training_episodes(self):
+        return {record.text for record in self.memory.training_records("D0")}
 
-    def ask(self, query):
-        return self.memory.recall(query, budget=BUDGET).text
+    def ask(self, query, budget=BUDGET):
+        return self.memory.recall(query, budget=budget).text
+
+    def look(self, query, budget):
+        return self.memory.preview(query, budget=budget).text
+
+    def shown(self, query, budget):
+        """Return the messages of which a context holds any part."""
+        ids = {record_id(item.id) for item in self.memory.preview(query, budget=budget).items}
+        return {text for text, id in self.ids.items() if id in ids}
 
 
 BASELINES = {"No memory": NoMemory, "Plain RAG": PlainRag, "Permanent memory": Permanent, "Adaptive, no gate": Adaptive}
