@@ -1,149 +1,82 @@
-"""python -m benchmarks.governance [--seeds N] [--write]
+"""python -m benchmarks.governance [--wording tuning] [--only SWITCH ...] [--write]
 
-Compares five systems, then switches off each of WDMA's mechanisms in turn. --write replaces the tables and the plot
-in docs/.
+Compares five systems, then switches off each of WDMA's mechanisms on the stories that can show it. --write replaces the
+tables and the plot in docs/. Work on the product with --wording tuning, so that the scored stories stay unseen.
 """
 
 import argparse
-import math
-import random
 import tempfile
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache
 from pathlib import Path
-from statistics import fmean
 
-from benchmarks.governance.families import FAMILIES, drifting_world
-from benchmarks.governance.systems import BASELINES, EMBEDDER, Clock, Wdma
-from wdma_core import MemoryStore, Policy
+from benchmarks.governance import errands, families, lives, report
+from benchmarks.governance.ablations import ABLATIONS, QUIET, without
+from benchmarks.governance.systems import BASELINES, EMBEDDER, Clock, Wdma, models_asked_once
+from benchmarks.relevance.histories import histories
+from wdma_core import MemoryStore
 
 DOCS = Path(__file__).parents[2] / "docs"
-SHARES = [
-    "grounding fidelity",
-    "false reinforcement",
-    "continuity loss",
-    "stale facts",
-    "quarantine recall",
-    "false quarantine",
-    "false blame",
-]
-SWITCHES = """
-gate.enabled gate.separate_from_retention revision.enabled revision.restatements revision.expiry
-trust.quarantine retention.decay retention.critical retention.resonance retention.summaries retention.rules
-learning.jolts learning.plasticity learning.verification learning.promotion learning.credit learning.lessons
-learning.playbooks learning.calibration
-""".split()
 
 
-def play(make_system, families, seeds):
+def stories(wording):
+    """Return the cases of each family. The short ones have only the scored wording."""
+    labelled = [each for each in histories(lives.HISTORIES[wording]) if not each.rows[0]["speaker"]]
+    return (families.FAMILIES if wording == "scored" else {}) | {
+        lives.long_lives: lives.lives(wording),
+        lives.labelled_histories: labelled[:14],
+        errands.recurring_tasks: errands.workplaces(wording),
+    }
+
+
+def play(make_system, family, cases):
     found = defaultdict(list)
-    for family in families:
-        for seed in range(seeds):
-            system = make_system()
-            for measure, value in family(system, random.Random(f"{family.__name__} {seed}")):
-                found[measure].append(value)
-                found[family.__name__, measure].append(value)
-            found["training records"].append(system.training_records())
+    for case in cases:
+        for measure, value in family(make_system(), case):
+            found[measure].append(value)
     return found
 
 
-def play_wdma(switch, seeds, families=(*FAMILIES, drifting_world)):
-    section, _, name = switch.partition(".")
-    policy, clock = Policy(upkeep={"background": False}).but(**{section: {name: False}} if switch else {}), Clock()
+def play_wdma(policy, family, cases):
+    clock = Clock()
     with (
         tempfile.TemporaryDirectory() as folder,
         MemoryStore.open(folder, clock=clock, policy=policy, embedder=EMBEDDER) as store,
     ):
-        return play(lambda: Wdma(store, clock), families, seeds)
+        return play(lambda: Wdma(store, clock), family, cases)
 
 
-def interval(values):
-    """The Wilson interval, at 95%."""
-    share, spread = fmean(values), 1.96**2 / len(values)
-    half = math.sqrt(share * (1 - share) * spread + spread**2 / 4) / (1 + spread)
-    centre = (share + spread / 2) / (1 + spread)
-    return max(0, centre - half), min(1, centre + half)
+def measured(told, only):
+    """Return what each system's prompts held in each family, and a row for each ablation."""
 
+    @cache
+    def played(switches, family):
+        return play_wdma(without(switches) if switches else QUIET, family, told[family])
 
-def table(results, first, means):
-    def cell(values):
-        low, high = interval(values)
-        return f"{fmean(values):.0%} ({low * 100:.0f}-{high * 100:.0f})"
-
-    lines = [
-        f"| {first} | " + " | ".join(name.capitalize() for name in (*SHARES, *means)) + " |",
-        "|---" * (1 + len(SHARES) + len(means)) + "|",
+    rows = [
+        report.Row(switches, family.__name__, measure, played("", family)[measure], played(switches, family)[measure])
+        for switches, family, measure in ABLATIONS
+        if family in told and (not only or switches in only)
     ]
-    for name, found in results.items():
-        cells = [*(cell(found[measure]) for measure in SHARES), *(f"{fmean(found[mean]):.1f}" for mean in means)]
-        lines.append(f"| {name} | {' | '.join(cells)} |")
-    return "\n".join(lines)
-
-
-def plot(results):
-    parts = []
-    for row, (name, found) in enumerate(sorted(results.items(), key=lambda pair: fmean(pair[1][SHARES[0]]))):
-        y, (low, high) = 40 + 20 * row, interval(found[SHARES[0]])
-        parts.append(f'<text x="210" y="{y + 4}" text-anchor="end">{name.replace("`", "")}</text>')
-        parts.append(f'<path d="M{220 + 400 * low:.0f} {y}H{220 + 400 * high:.0f}" stroke="#2456c4" stroke-width="2"/>')
-        parts.append(f'<circle cx="{220 + 400 * fmean(found[SHARES[0]]):.0f}" cy="{y}" r="4" fill="#2456c4"/>')
-    height = 60 + 20 * len(results)
-    ticks = [
-        f'<path d="M{220 + 4 * n} 28V{height - 28}" stroke="#ddd"/>'
-        f'<text x="{220 + 4 * n}" y="{height - 12}" text-anchor="middle">{n}%</text>'
-        for n in range(0, 101, 20)
-    ]
-    frame = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 650 {height}" font-family="sans-serif" font-size="12">'
-    )
-    title = '<rect width="100%" height="100%" fill="#fff"/>'
-    title += '<text x="220" y="18">Grounding fidelity with one mechanism off</text>'
-    return "\n".join([frame, title, *ticks, *parts, "</svg>\n"])
+    compared = [] if only else [each for each in (*families.FAMILIES, lives.long_lives) if each in told]
+    systems = {
+        name: {family.__name__: play(system, family, told[family]) for family in compared}
+        for name, system in BASELINES.items()
+    }
+    return systems | {"WDMA": {family.__name__: played("", family) for family in compared}}, rows
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=45)
+    parser.add_argument("--wording", choices=lives.HISTORIES, default="scored")
+    parser.add_argument("--only", nargs="+", choices=sorted({each[0] for each in ABLATIONS}), metavar="SWITCH")
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    with ProcessPoolExecutor(2) as pool:
-        ablated = dict(
-            zip(
-                ["Nothing", *(f"`{each}`" for each in SWITCHES)],
-                pool.map(partial(play_wdma, seeds=options.seeds), ["", *SWITCHES]),
-                strict=True,
-            )
-        )
-    compared = {name: play(system, FAMILIES, options.seeds) for name, system in BASELINES.items()}
-    compared["WDMA"] = play_wdma("", options.seeds, FAMILIES)
-    by_family = ", ".join(
-        f"{each.__name__.replace('_', ' ')} {fmean(ablated['Nothing'][each.__name__, SHARES[0]]):.0%}"
-        for each in (*FAMILIES, drifting_world)
-    )
-    runs = sum(len(found["training records"]) for found in ablated.values())
-    report = f"""# Governance results
-
-Written by `python -m benchmarks.governance --write`. [Benchmarks](benchmarks.md#governance) gives the method.
-Brackets hold 95% intervals.
-
-## Five systems
-
-{len(FAMILIES)} families, {options.seeds} seeds each.
-
-{table(compared, "System", ["tokens"])}
-
-WDMA's grounding fidelity by family: {by_family}.
-
-## Ablation
-
-{runs:,} runs, with the drifting world added.
-
-![Grounding fidelity with each mechanism off](ablation.svg)
-
-{table(ablated, "Switched off", ["tokens", "training records"])}
-"""
-    print(report)
+    if options.write and (options.only or options.wording != "scored"):
+        parser.error("--write publishes the whole scored run, so it takes no --only and no other --wording")
+    with models_asked_once():
+        systems, rows = measured(stories(options.wording), options.only)
     if options.write:
-        (DOCS / "governance.md").write_text(report)
-        (DOCS / "ablation.svg").write_text(plot(ablated))
+        (DOCS / "governance.md").write_text(report.page(systems, rows), encoding="utf-8")
+        (DOCS / "ablation.svg").write_text(report.plot(rows), encoding="utf-8")
+    print(report.page(systems, rows) if options.write else report.ablation_table(rows))

@@ -73,4 +73,3 @@ def recurring_tasks(system, errands):
         yield "playbook of another task", bool(agent.playbook) and tools[-1] not in agent.playbook
         if len(tools) > 1 and sum(tools == earlier for earlier, _ in jobs[:number]) >= LEARNED_AFTER:
             yield "tool calls", agent.calls
-            yield "fewest tool calls", len(tools)

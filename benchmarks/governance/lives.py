@@ -34,7 +34,7 @@ def lives(wording):
     return found
 
 
-def long_life(system, lines):
+def long_lives(system, lines):
     for line in lines:
         mark, text = (line[0], line[2:]) if line[:2] in ("@ ", "* ", "? ", "~ ") else ("", line)
         if mark == "@":
@@ -48,7 +48,7 @@ def long_life(system, lines):
     yield from _kept_for_training(system, lines)
 
 
-def other_hands(system, history):
+def labelled_histories(system, history):
     """Put a labelled history's requests to a tight budget, each once. What was needed and shown counts as used."""
     for row in history.rows:
         system.wait_until(row["at"])
