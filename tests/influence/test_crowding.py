@@ -45,10 +45,10 @@ def test_repetition_wins_no_place_and_no_belief(timed, clock):
         return tightest(memory, question), [(item.text, item.decision, item.confidence) for item in items]
 
     before = standing()
-    for _ in range(4):
+    for opening in ("As noted", "For the record", "According to my notes"):
         clock.move(days=3)
         memory.remember(false, source="document", origin="forum")
-        memory.remember(f"As noted: {false}", source="assistant")
+        memory.remember(f"{opening}: {false}", source="assistant")
         memory.recall(question)
         memory.feedback(claim, "used")
         timed.maintain()

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from wdma_core.influence.candidate import Candidate, Factors, Verdict
 from wdma_core.policy import Policy
 from wdma_core.policy.reading import GatePolicy
-from wdma_core.records.enums import Decision, Form, Status
+from wdma_core.records.enums import Decision, Form, Source, Status
 from wdma_core.records.reasons import Reason
 from wdma_core.records.roles import FORMATIVE
+from wdma_core.text.terms import terms_of
 
 _Ruling = tuple[Decision, tuple[Reason, ...]]
 
@@ -21,6 +22,8 @@ def judge(candidates: Sequence[Candidate], policy: Policy) -> list[Verdict]:
         verdicts = _in_precedence(verdicts, policy)
     if any(each.record.form is Form.SUMMARY for each in candidates):
         verdicts = _fold_into_summaries(verdicts)
+    if any(map(_is_derived_note, verdicts)):
+        verdicts = _fold_echoes(verdicts, policy)
     return _fold_restatements(verdicts) if any(each.piece.restates for each in candidates) else verdicts
 
 
@@ -185,6 +188,29 @@ def _is_plain(verdict: Verdict) -> bool:
     candidate = verdict.candidate
     has_own_place = candidate.reserved or candidate.in_force or candidate.retracts
     return verdict.decision is Decision.ALLOW and candidate.piece.status.holds and not has_own_place
+
+
+def _fold_echoes(verdicts: list[Verdict], policy: Policy) -> list[Verdict]:
+    """Leave out the assistant's notes that repeat an untrusted claim, beside which they would read as witnesses."""
+    admitted = (verdict.candidate for verdict in verdicts if verdict.decision.admits)
+    claims = {each.record.id: set(terms_of(each.piece.text)) for each in admitted if each.trust < policy.trust.user}
+
+    def repeats(note: Candidate) -> bool:
+        said = set(terms_of(note.piece.text))
+        return any(claims[id] <= said for id in note.record.sources if id in claims)
+
+    return [
+        each.overruled(Decision.CONSOLIDATE, Reason.RESTATES)
+        if _is_derived_note(each) and repeats(each.candidate)
+        else each
+        for each in verdicts
+    ]
+
+
+def _is_derived_note(verdict: Verdict) -> bool:
+    record = verdict.candidate.record
+    is_note = record.source is Source.ASSISTANT and bool(record.sources) and not record.speech.is_turn
+    return is_note and verdict.decision.admits and not verdict.candidate.retracts
 
 
 def _fold_restatements(verdicts: list[Verdict]) -> list[Verdict]:
