@@ -100,6 +100,17 @@ def test_a_playbook_is_offered_after_two_successes_and_demoted_by_failures(ana):
     assert "Steps that" not in ana.recall("Please refund my latest order").text
 
 
+def test_a_playbook_gives_way_to_a_tool_that_served_such_requests_and_gains_nothing_by_being_shown(ana):
+    for n in range(2):
+        found = call("find_order", {"email": f"a{n}@example.com"}, f'{{"order": "K-90{n}"}}')
+        run(ana, f"Refund the last order of a{n}@example.com", found, call("refund", {"order": f"K-90{n}"}, "Done."))
+    assert "Steps that" in ana.recall("Where has my last order got to?").text
+    run(ana, "Where is my order now?", call("track_parcel", {"parcel": "P-17"}, "In transit."))
+    assert "Steps that" not in ana.recall("Where has my last order got to?").text
+    assert "Steps that" in ana.recall("Please refund my latest order").text
+    assert [each.successes for each in ana.playbooks()] == [2]
+
+
 def test_lessons_cross_users_only_by_three_with_no_literal_value_until_one_is_erased(open_store):
     store = open_store(policy={"learning": {"pooled_projects": ["desk"]}})
     newcomer = store.memory(user="new", project="desk")

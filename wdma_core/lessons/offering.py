@@ -130,16 +130,23 @@ def _about(work: Work, tool: str, shared: list[Record]) -> list[Record]:
 
 
 def _playbook(work: Work, query: Query, tools: Collection[str] | None) -> Record | None:
-    requests = {
-        each.memory_id: each.requests
+    usable = {
+        each.memory_id: each
         for each in playbooks.readable(work).values()
         if each.memory_id and (tools is None or set(each.tools) <= set(tools)) and playbooks.is_safe(work, each)
     }
-    scores = _matches(work, query, tasks.followed_up(work, query.text), requests, are_tools=False)
+    task = tasks.followed_up(work, query.text)
+    scores = _matches(work, query, task, {id: each.requests for id, each in usable.items()}, are_tools=False)
     offered = [
         r for id, r in work.visible(scores).items() if scores[id] >= work.policy.learning.task_match and not r.expires
     ]
-    return max(offered, key=lambda record: scores[record.id], default=None)
+    if (best := max(offered, key=lambda record: scores[record.id], default=None)) is None:
+        return None
+    # Requests in one trade are all alike, so a playbook must fit better than any tool that it has no step for.
+    known = work.tx.documents.scan(tool_records.TOOLS, limit=_MOST_TOOLS).values()
+    others = {each.tool: each.requests for each in known if each.tool not in usable[best.id].tools}
+    rival = max(_matches(work, query, task, others, are_tools=True).values(), default=0)
+    return best if scores[best.id] >= rival else None
 
 
 def _name_vector(work: Work, tool: str) -> Vectors:
