@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.governance import errands, families, lives, report
-from benchmarks.governance.ablations import ABLATIONS, QUIET, without
+from benchmarks.governance.ablations import ABLATIONS, without
 from benchmarks.governance.systems import BASELINES, EMBEDDER, Clock, Wdma, models_asked_once
 from benchmarks.relevance.histories import histories
 from wdma_core import MemoryStore
@@ -51,13 +51,13 @@ def measured(told, only):
 
     @cache
     def played(switches, family):
-        return play_wdma(without(switches) if switches else QUIET, family, told[family])
+        return play_wdma(without(switches), family, told[family])
 
-    rows = [
-        report.Row(switches, family.__name__, measure, played("", family)[measure], played(switches, family)[measure])
-        for switches, family, measure in ABLATIONS
-        if family in told and (not only or switches in only)
-    ]
+    def row(switches, family, measure):
+        on, off = (played(each, family)[measure] for each in (switches.partition(" ")[2], switches))
+        return report.Row(switches, family.__name__, measure, on, off)
+
+    rows = [row(*each) for each in ABLATIONS if each[1] in told and (not only or each[0].split()[0] in only)]
     compared = [] if only else [each for each in (*families.FAMILIES, lives.long_lives) if each in told]
     systems = {
         name: {family.__name__: play(system, family, told[family]) for family in compared}
@@ -69,7 +69,9 @@ def measured(told, only):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--wording", choices=lives.HISTORIES, default="scored")
-    parser.add_argument("--only", nargs="+", choices=sorted({each[0] for each in ABLATIONS}), metavar="SWITCH")
+    parser.add_argument(
+        "--only", nargs="+", choices=sorted({each[0].split()[0] for each in ABLATIONS}), metavar="SWITCH"
+    )
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     if options.write and (options.only or options.wording != "scored"):

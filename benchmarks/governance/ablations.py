@@ -9,6 +9,7 @@ from wdma_core import Policy
 QUIET = Policy(upkeep={"background": False}, learning={"plasticity_half_life": 20})
 FIDELITY = "grounding fidelity"
 RANKING = "context.retention_weight learning.jolts learning.promotion retention.decay retention.resonance".split()
+# Of two switches, the first is tried while the second stays off.
 ABLATIONS = [
     ("gate.enabled", families.changes, FIDELITY),
     ("gate.separate_from_retention", families.conflicting_sources, "false reinforcement"),
@@ -24,7 +25,7 @@ ABLATIONS = [
     ("learning.lessons", recurring_tasks, "tool calls"),
     ("learning.playbooks", recurring_tasks, "tool calls"),
     ("learning.playbooks", recurring_tasks, "playbook of another task"),
-    ("learning.lessons learning.playbooks", recurring_tasks, "tool calls"),
+    ("learning.playbooks learning.lessons", recurring_tasks, "tool calls"),
     *(
         (switch, long_lives, measure)
         for switch in ("retention.recaps", "retention.summaries")

@@ -14,7 +14,7 @@ LONG = [
     for measure in (f"{name}, tight budget", f"{name}, ample budget", f"tokens when {name}")
 ]
 LESS_IS_BETTER = ("tokens", "tool calls", "false", "chatter", "playbook of another")
-ZERO, PER_POINT, LINE = 590, 2, 20
+ZERO, PER_POINT, LINE = 600, 2, 20
 
 
 class Row(NamedTuple):
@@ -37,7 +37,7 @@ class Row(NamedTuple):
         count = len(gains) + 2
         centre = sum(gains) / count
         half = 1.96 * math.sqrt(((sum(each**2 for each in gains) + 1) / count - centre**2) / count)
-        return fmean(gains), centre - half, centre + half
+        return fmean(gains), centre - half, min(centre + half, 1 if is_share(self.measure) else math.inf)
 
     @property
     def verdict(self):
@@ -70,7 +70,7 @@ def ablation_table(rows):
     def cells(row):
         scale, digits = (100, 0) if is_share(row.measure) else (1, 1 if "tokens" in row.measure else 2)
         gain, low, high = (f"{scale * each:z.{digits}f}" for each in row.gain)
-        switches = " and ".join(f"`{each}`" for each in row.switches.split())
+        switches = " without ".join(f"`{each}`" for each in row.switches.split())
         figures = (mean(row.on, row.measure), mean(row.off, row.measure), f"{gain} ({low} to {high})")
         return [switches, row.family.replace("_", " "), row.measure, str(len(row.on)), *figures, row.verdict]
 
@@ -111,7 +111,7 @@ share, and brackets hold its 95% interval. A gain or a cost is shown only where 
 
 def plot(rows):
     def x(share):
-        return round(ZERO + 100 * PER_POINT * min(share, 1))
+        return round(ZERO + 100 * PER_POINT * share)
 
     shares = sorted((row for row in rows if is_share(row.measure)), key=lambda row: -row.gain[0])
     height = 60 + LINE * len(shares)
@@ -120,14 +120,14 @@ def plot(rows):
         '<rect width="100%" height="100%" fill="#fff"/>',
         f'<text x="{ZERO}" y="18">Gain, in points</text>',
     ]
-    for points in range(-25, 101, 25):
+    for points in range(-50, 101, 25):
         parts.append(f'<path d="M{x(points / 100)} 28V{height - 28}" stroke="{"#ddd" if points else "#555"}"/>')
         parts.append(f'<text x="{x(points / 100)}" y="{height - 12}" text-anchor="middle">{points}</text>')
     for number, row in enumerate(shares):
         y, (gain, low, high) = 40 + LINE * number, row.gain
         colour = {"gain": "#2456c4", "cost": "#bc4c00"}.get(row.verdict, "#888")
         name = f"{row.switches}: {row.measure} ({row.family.replace('_', ' ')})"
-        parts.append(f'<text x="490" y="{y + 4}" text-anchor="end">{name}</text>')
+        parts.append(f'<text x="480" y="{y + 4}" text-anchor="end">{name}</text>')
         parts.append(f'<path d="M{x(low)} {y}H{x(high)}" stroke="{colour}" stroke-width="2"/>')
         parts.append(f'<circle cx="{x(gain)}" cy="{y}" r="4" fill="{colour}"/>')
     return "\n".join([*parts, "</svg>\n"])
