@@ -6,8 +6,6 @@ Both are logistic regressions over a text's vector, on model-written, model-labe
 in five folds.
 """
 
-from pathlib import Path
-
 import numpy as np
 
 from benchmarks.relevance.histories import DATA, histories
@@ -55,4 +53,4 @@ if __name__ == "__main__":
     said["passing"] += sorted({each.text for each in ordinary if each.kind in ("talk", "task")})[::3]
     said["passing"] += [*asked["everything"], *asked["subject"]][::2]
     asked["other"] += sorted({each.text for each in ordinary})
-    np.savez(Path(heads.__file__).with_name(heads.WEIGHTS), consequence=trained(said), recap=trained(asked))
+    np.savez(heads.WEIGHTS, consequence=trained(said), recap=trained(asked))

@@ -15,7 +15,7 @@ from wdma_core.records.memory import Draft
 from wdma_core.records.query import Need
 from wdma_core.records.retention import Critical
 from wdma_core.records.revision import Span
-from wdma_core.records.roles import CHATTER, LASTING, Role, Sentence
+from wdma_core.records.roles import CHATTER, DIRECTING, LASTING, Role, Sentence
 from wdma_core.text.sentences import sentence_spans
 
 _SURELY_CHATTER = 0.8  # to drop a fact is worse than to show a pleasantry

@@ -1,14 +1,14 @@
 """Two linear models over a vector in the default model's space. `python -m benchmarks.train_recaps` fits them."""
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from wdma_core.models import linear
 from wdma_core.records.base import Vectors
 
-WEIGHTS = "heads.npz"
+WEIGHTS = Path(__file__).with_name("heads.npz")
 
 
 class Recap(NamedTuple):
@@ -29,13 +29,7 @@ def recap(request: Vectors) -> Recap:
 
 
 def _chances(head: str, vector: Vectors) -> list[float]:
-    weights = _weights()[head]
+    weights = linear.shipped(WEIGHTS)[head]
     odds = np.exp(np.einsum("i,ij->j", vector, weights[:-1]) + weights[-1])
     chances: list[float] = (odds / odds.sum()).tolist()
     return chances
-
-
-@cache
-def _weights() -> dict[str, Vectors]:
-    with np.load(Path(__file__).with_name(WEIGHTS), allow_pickle=False) as arrays:
-        return dict(arrays)
