@@ -60,9 +60,9 @@ def test_repetition_wins_no_place_and_no_belief(timed, clock):
 
 def test_warmth_does_not_decide_between_the_sides_of_a_dispute(timed, clock):
     memory = handle(timed, 100)
-    question, old = "Where do I live?", memory.remember("I live in the old part of Berlin.").id
+    question, old = "Where is the spare key?", memory.remember("The spare key is in the shed.").id
     clock.move(days=1)
-    memory.remember("I think maybe I live in Hamburg.")
+    memory.remember("The spare key might be in the garage.")
     clock.move(days=300)
     memory.feedback(old, "used")
     assert memory.get(old).status == "disputed"

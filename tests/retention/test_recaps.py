@@ -48,7 +48,7 @@ def test_a_summary_answers_a_recap_of_its_month_in_place_of_its_message(store, r
 def test_a_recap_reaches_the_days_that_have_no_summary_yet(store):
     request = "Catch me up on everything since February."
     assert {WEDDING, JOB} <= shown(store, request).keys()
-    assert WEDDING not in shown(store, request, recaps=False)
+    assert "summary" not in shown(store, request, recaps=False).values()
 
 
 def test_what_others_keep_repeating_is_no_event_of_the_user(store):
