@@ -8,14 +8,14 @@ from wdma_core.conversation import instructions
 from wdma_core.conversation.acts import is_english, reads_as_english
 from wdma_core.conversation.classifier import LONGEST, Classifier, features
 from wdma_core.conversation.statements import own_words
-from wdma_core.models import sketches
+from wdma_core.models import heads, sketches
 from wdma_core.models.reader import Reading
 from wdma_core.records.base import Vectors
 from wdma_core.records.memory import Draft
 from wdma_core.records.query import Need
 from wdma_core.records.retention import Critical
 from wdma_core.records.revision import Span
-from wdma_core.records.roles import CHATTER, LASTING, Role, Sentence
+from wdma_core.records.roles import CHATTER, DIRECTING, LASTING, Role, Sentence
 from wdma_core.text.sentences import sentence_spans
 
 _SURELY_CHATTER = 0.8  # to drop a fact is worse than to show a pleasantry
@@ -107,7 +107,13 @@ def _sentence(span: Span, words: str, reading: Reading | None, *, is_pinned: boo
         role = instructions.unconfirmed(words, chances, is_pinned=is_pinned)
     role = role or _plain_role(chances)
     is_private = role not in CHATTER and CLASSIFIER.chances(odds, Matter)[Matter.PRIVATE] >= 0.5
-    return Sentence(span=span, role=role, is_private=is_private)
+    return Sentence(span=span, role=role, is_private=is_private, consequence=_consequence(words, role, reading))
+
+
+def _consequence(words: str, role: Role, reading: Reading | None) -> float:
+    if reading is None or role in (*CHATTER, *DIRECTING) or words.endswith("?"):
+        return 0.0
+    return round(heads.consequence(reading.vector(words[:LONGEST])), 1)
 
 
 def _chances(words: str, reading: Reading | None) -> dict[Role, float]:
