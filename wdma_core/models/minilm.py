@@ -19,8 +19,13 @@ class MiniLM(Reader):
     """Loads on first use, from `folder` or from the Hugging Face cache, downloading once if it must."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        network = Network(lambda: _files_in(folder) if folder else (_fetch(_TOKENIZER), _fetch(_WEIGHTS[0])), threads=4)
+        network = Network(lambda: _files_in(folder) if folder else default_files(), threads=4)
         super().__init__(REPOSITORY if folder is None else f"the ONNX model in {folder.name}", network)
+
+
+def default_files() -> tuple[Path, Path]:
+    """Return the tokenizer and the graph in the Hugging Face cache."""
+    return _fetch(_TOKENIZER), _fetch(_WEIGHTS[0])
 
 
 def weights_in(folder: Path) -> Path | None:
