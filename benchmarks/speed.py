@@ -133,10 +133,16 @@ def compare(stores, scratch, options):
         peak, disk = float(process.communicate("\n")[0]), megabytes_in(stores[name])
         pairs = " | ".join("{:.1f} / {:.1f}".format(*each) for each in spreads.values())
         print(f"| {name} | {pairs} | {rate:.0f} | {startup[name]:.1f} | {peak:.0f} | {disk:.1f} |")
-        figures[name] = {call: each[0] for call, each in spreads.items()} | {"import": rate, "memory": peak, "disk": disk}
+        figures[name] = {call: each[0] for call, each in spreads.items()} | {
+            "import": rate,
+            "memory": peak,
+            "disk": disk,
+        }
     for own in (name for name in figures if name.startswith("WDMA")):
         for other in (name for name in figures if not name.startswith("WDMA")):
-            ratios = (f"{what} {figures[own][what] / theirs:.2f} ×" for what, theirs in figures[other].items() if theirs)
+            ratios = (
+                f"{what} {figures[own][what] / theirs:.2f} ×" for what, theirs in figures[other].items() if theirs
+            )
             print(f"{own} against {other}: {', '.join(ratios)}")
 
 

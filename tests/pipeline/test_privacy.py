@@ -67,7 +67,7 @@ def test_erasure_takes_the_users_name_too(timed):
 @pytest.mark.parametrize("how", ["forget", "erase"])
 @pytest.mark.sqlite_only
 def test_the_vector_leaves_the_index_at_the_next_upkeep(open_store, how):
-    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 8}})
+    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 8, "exact_window": 8}})
     memory = store.memory(user="renske")
     id = memory.remember(SECRET).id
     memory.remember_many({"text": f"Filler {n}"} for n in range(20))
@@ -83,7 +83,7 @@ def test_the_vector_leaves_the_index_at_the_next_upkeep(open_store, how):
 
 @pytest.mark.sqlite_only
 def test_chroma_never_holds_text_or_metadata(open_store):
-    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 2}})
+    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 2, "exact_window": 2}})
     store.memory(user="u").remember_many(
         {"text": f"quillmarrow {n}", "metadata": {"k": "thistledown"}} for n in range(5)
     )

@@ -207,12 +207,12 @@ def test_five_hundred_openings_touch_no_network_and_leak_nothing(tmp_path, monke
 
 
 def test_many_indexed_users_hold_few_files_open(open_store):
-    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 1}})
+    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 1, "exact_window": 1}})
     counts = []
     for batch in range(2):
         for number in range(10):
-            store.memory(user=f"{batch}{number}").remember("I keep bees.")
-        assert store.maintain().done["indexed"] == 10
+            store.memory(user=f"{batch}{number}").remember_many([{"text": "Bees"}, {"text": "Goats"}])
+        assert store.maintain().done["indexed"] == 20
         counts.append(len(os.listdir("/dev/fd")))  # noqa: PTH208
     assert counts[1] <= counts[0] + 5 < resource.getrlimit(resource.RLIMIT_NOFILE)[0]
 

@@ -205,7 +205,8 @@ def test_an_update_of_a_key_costs_the_same_however_many_came_before(open_store):
 
 
 def test_overwriting_a_value_keeps_the_index_and_deleting_it_does_not(open_store):
-    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 1}})
+    store = open_store(embedder=hashed_words, policy={"search": {"index_batch": 1, "exact_window": 1}})
+    store.memory(user="u").remember("I keep bees.")
     for number, dropped in ((1, None), (2, None), (None, 1)):
         if number:
             store.values.put("u", ["notes"], "k", {"n": number}, text=f"Note {number}")

@@ -3,17 +3,28 @@
 import operator
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from wdma_core.errors import InvalidInputError
 
-Filter = Callable[[Mapping[str, Any]], bool]
+_Test = Callable[[Mapping[str, Any]], bool]
 
 _MISSING = object()
 _DEEPEST = 32
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
-_NEGATIONS = {"$ne": "$eq", "$nin": "$in", "$not_contains": "$contains"}
-_OPERATORS = ", ".join(["$eq", "$in", "$contains", *_NEGATIONS, *_ORDERINGS, "$and", "$or"])
+NEGATIONS = {"$ne": "$eq", "$nin": "$in", "$not_contains": "$contains"}
+_OPERATORS = ", ".join(["$eq", "$in", "$contains", *NEGATIONS, *_ORDERINGS, "$and", "$or"])
+
+
+class Filter(NamedTuple):
+    """A filter that has been checked. Calling it tests one record's metadata."""
+
+    given: Mapping[str, Any]
+    tests: list[_Test]
+
+    def __call__(self, metadata: Mapping[str, Any]) -> bool:
+        """Tell whether metadata passes."""
+        return all(test(metadata) for test in self.tests)
 
 
 def compile_filter(where: object, depth: int = 0) -> Filter:
@@ -22,11 +33,15 @@ def compile_filter(where: object, depth: int = 0) -> Filter:
         raise InvalidInputError("where= must be a dict with text keys, such as {'topic': 'travel'}.")
     if depth > _DEEPEST:
         raise InvalidInputError(f"where= is nested more than {_DEEPEST} deep.")
-    tests = [_clause(key, value, depth) for key, value in where.items()]
-    return lambda metadata: all(test(metadata) for test in tests)
+    return Filter(where, [_clause(key, value, depth) for key, value in where.items()])
 
 
-def _clause(key: str, value: object, depth: int) -> Filter:
+def conditions_in(value: object) -> Mapping[str, Any]:
+    """Return the operators and operands that stand under one key."""
+    return value if isinstance(value, Mapping) else {"$eq": value}
+
+
+def _clause(key: str, value: object, depth: int) -> _Test:
     if key in ("$and", "$or"):
         if not isinstance(value, list | tuple) or not value:
             raise InvalidInputError(f"In where=, {key} takes a list of one or more filters.")
@@ -34,16 +49,15 @@ def _clause(key: str, value: object, depth: int) -> Filter:
         return lambda metadata: combine(part(metadata) for part in parts)
     if key.startswith("$"):
         raise InvalidInputError(f"In where=, {key} stands where a metadata key, $and or $or belongs.")
-    conditions = value if isinstance(value, Mapping) else {"$eq": value}
-    if not conditions:
+    if not (conditions := conditions_in(value)):
         raise InvalidInputError(f"In where=, {key!r} has no condition. Use one of {_OPERATORS}.")
     tests = [_condition(name, operand) for name, operand in conditions.items()]
     return lambda metadata: all(test(metadata.get(key, _MISSING)) for test in tests)
 
 
 def _condition(name: str, operand: Any) -> Callable[[Any], bool]:
-    if name in _NEGATIONS:
-        positive = _condition(_NEGATIONS[name], operand)
+    if name in NEGATIONS:
+        positive = _condition(NEGATIONS[name], operand)
         return lambda value: not positive(value)
     if name == "$eq":
         return lambda value: _equal(value, operand)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wdma_core.influence import ranking, relevance, second_opinion, weighing
+from wdma_core.influence import narrowing, ranking, relevance, second_opinion, weighing
 from wdma_core.influence.filters import Filter
 from wdma_core.kernel import neighbours
 from wdma_core.kernel.work import Work
@@ -95,6 +95,8 @@ def _evidence(work: Work, view: View, query: Query, limits: Limits) -> ranking.E
     eligible = counted & _within(work, view, query, limits)
     if not eligible.any():
         return None
+    if view.size > work.policy.search.exact_window:
+        _ask_index_first(work, query)
     holders = [_holders(view, term) for term in query.terms]
     keywords = ranking.keyword_scores(holders, counted, view["length"], work.policy.search)
     keywords = keywords._replace(coverage=keywords.coverage * _FOREIGN_COVERAGE) if query.is_foreign else keywords
@@ -119,17 +121,34 @@ def _evidence(work: Work, view: View, query: Query, limits: Limits) -> ranking.E
     )
 
 
+def _ask_index_first(work: Work, query: Query) -> None:
+    """Ask Chroma all that a search will need. That starts the step again, so any work done before is done twice."""
+    _from_index(work, query.vector)
+    if _has_probe(work, query) and query.reading is not None and work.runtime.has_default_vectors:
+        _from_index(work, _unit_probe(query.reading)[0])
+    deferring.confirm()
+
+
+def _has_probe(work: Work, query: Query) -> bool:
+    return work.policy.gate.is_selective and bool(query.needs)
+
+
+def _unit_probe(reading: Vectors) -> tuple[Vectors, float]:
+    probe = relevance.probe(reading)
+    length = float(np.linalg.norm(probe))
+    return probe / length, length
+
+
 def _with_bearings(
     work: Work, view: View, query: Query, eligible: Mask, cosine: Vectors, keywords: Vectors
 ) -> tuple[Vectors, Vectors | None]:
     """Score every position with the request's probe. Where only Chroma holds the vector, the cosine may stand in."""
-    if not (work.policy.gate.is_selective and query.needs) or query.reading is None:
+    if not _has_probe(work, query) or query.reading is None:
         return cosine, None
     if not work.runtime.has_default_vectors:
         return second_opinion.of_memories(work, view, query, eligible, cosine, keywords)
-    probe = relevance.probe(query.reading)
-    length, lasting = float(np.linalg.norm(probe)), eligible & view.having(weighing.LASTING)
-    found = _cosines(work, view, probe / length, lasting, np.zeros_like(cosine))[0] * np.float32(length)
+    (probe, length), lasting = _unit_probe(query.reading), eligible & view.having(weighing.LASTING)
+    found = _cosines(work, view, probe, lasting, np.zeros_like(cosine))[0] * np.float32(length)
     return cosine, np.where(np.isnan(found), cosine, found)
 
 
@@ -157,7 +176,7 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
     left_out = [part.seq for record in work.visible(limits.exclude).values() for part in work.with_parts(record)]
     left_out += [record.seq for record in query.lead_up]  # they are the question, and would match it best
     if limits.where:
-        left_out += [seq for seq, metadata in work.tx.metadata() if not limits.where(metadata)]
+        mask &= narrowing.passing(work, limits.where)
     return mask & ~view.among(left_out)
 
 

@@ -16,18 +16,20 @@ def drop_retired(access: Access) -> int:
 
 
 def index_next(access: Access) -> int:
-    """Add one batch, and return how far that moved the index on. Too few vectors stay in the ledger alone."""
+    """Add one batch, and return how far that moved the index on. As many as search scans stay in the ledger alone."""
     index, batch = access.runtime.index, access.policy.search.index_batch
     with reading(access) as work:
         key, first, end = work.index_key, work.state.first_seq, work.state.next_seq
-    if index is None or end - first < batch or (covered := index.covered(key)) is None:
+    if index is None or end - first <= access.policy.search.exact_window or (covered := index.covered(key)) is None:
         return 0
     low = max(first, covered)
     if end - low < batch:
         return 0
     high = min(end, low + _AT_ONCE)
     with reading(access) as work:
-        rows = {seq: unpack_vector(packed) for seq, packed in work.tx.vectors(low, high) if packed}
+        base = work.state.first_seq
+        stored = work.tx.searchable.vectors(low - base, high - base)
+        rows = {base + position: unpack_vector(packed) for position, packed in stored if packed}
     index.add(key, list(rows), np.array(list(rows.values()), np.float32), high)
     with reading(access) as work:
         is_retired = work.index_key != key

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from wdma_core.kernel import indexing, traces
 from wdma_core.kernel.feature import Fate, Feature, Job, OnErase, Stage, Visit
-from wdma_core.kernel.work import write
+from wdma_core.kernel.work import Work, read, write
 from wdma_core.storage.index import IndexUnavailableError
+from wdma_core.storage.packs import PACKS
 
 
 def _index(visit: Visit) -> Iterator[Counter[str]]:
@@ -17,6 +18,15 @@ def _index(visit: Visit) -> Iterator[Counter[str]]:
     except IndexUnavailableError as error:
         visit.problems.append(f"{error} Recall goes on from the ledger until it is back.")
         visit.is_unfinished = True
+
+
+def _pack(visit: Visit) -> Iterator[Counter[str]]:
+    def pack(work: Work, first: int) -> None:
+        work.tx.searchable.pack(first)
+
+    for first in read(visit.access, lambda work: work.tx.searchable.to_pack()):
+        write(visit.access, pack, first)
+        yield Counter(packed=1)
 
 
 def _drop_old_traces(visit: Visit) -> Iterator[Counter[str]]:
@@ -37,6 +47,7 @@ _COUNTERS = (
 _TRACE_CHAIN = ("traces", "head", "pruned", "anchor")
 
 FEATURE = Feature(
+    collections=(PACKS,),
     state={
         "name": Fate(OnErase.RESET),
         "salt": Fate(OnErase.RESET, exported=True),
@@ -48,5 +59,5 @@ FEATURE = Feature(
         "message_keys": Fate(OnErase.KEEP, exported=True),
         **dict.fromkeys((*_COUNTERS, *_TRACE_CHAIN), Fate(OnErase.KEEP)),
     },
-    jobs=(Job(_index), Job(_drop_old_traces, stage=Stage.TIDYING)),
+    jobs=(Job(_index), Job(_pack, stage=Stage.TIDYING), Job(_drop_old_traces, stage=Stage.TIDYING)),
 )

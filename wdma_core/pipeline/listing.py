@@ -4,6 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
+from wdma_core.influence import narrowing
+from wdma_core.influence.filters import Filter
 from wdma_core.influence.search import Limits
 from wdma_core.kernel import resolve
 from wdma_core.kernel.work import Work
@@ -30,10 +34,17 @@ def walk(
         trait=trait_for(status) or trait_for(tier),
         since=limits.since,
         until=limits.until,
+        among=_newest_passing(work, limits.where) if limits.where else None,
         **given,
     )
     records = _with_roots(work, rows)
     return tiers.settled(work, tier, records) if tier else records
+
+
+def _newest_passing(work: Work, where: Filter) -> list[int]:
+    view, at = work.tx.view(), np.flatnonzero(narrowing.passing(work, where))
+    seqs: list[int] = (at[np.lexsort((at, view["at"][at]))[::-1]] + view.base).tolist()
+    return seqs
 
 
 def _with_roots(work: Work, rows: Iterable[Record]) -> Iterator[Record]:

@@ -49,7 +49,7 @@ class SearchPolicy(Section):
     exact_window: PositiveInt = 16_384
     """Up to this many vectors of one owner, a scan is quicker than Chroma. Of more, only the newest are scanned."""
     index_batch: PositiveInt = 256
-    """How many vectors gather in the ledger before they move to Chroma."""
+    """Past `exact_window`, how many vectors gather in the ledger before they move to Chroma."""
 
 
 class GatePolicy(Section):

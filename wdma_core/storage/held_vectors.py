@@ -1,16 +1,25 @@
 """The vectors that a view holds, in blocks that are read when first needed and never changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
 from wdma_core.records.base import Vectors
 from wdma_core.storage.contents import unpack_vector
 
-Load = Callable[[int, int], Iterable[tuple[int, bytes]]]
-"""Returns the positions and packed vectors in a range of positions."""
-
 BLOCK = 256
+"""Packs are of this size too, so it is part of the store's format."""
+
+
+class Stored(Protocol):
+    """Where the vectors are read from."""
+
+    def vectors(self, low: int, high: int) -> Iterable[tuple[int, bytes]]:
+        """Walk the positions and packed vectors in a range."""
+
+    def vector_blocks(self, firsts: Iterable[int]) -> Iterable[tuple[int, bytes]]:
+        """Walk those of some blocks that can be read in one piece."""
 
 
 class HeldVectors:
@@ -26,9 +35,13 @@ class HeldVectors:
         """Return vectors that can be changed without changing these."""
         return HeldVectors(self._blocks.copy())
 
-    def cosines(self, vector: Vectors, start: int, end: int, load: Load) -> Vectors:
+    def cosines(self, vector: Vectors, start: int, end: int, stored: Stored) -> Vectors:
         """Return the cosine of each position from `start` up to `end`. One that has no vector scores 0."""
-        blocks = (self._block(first, end, len(vector), load) for first in range(start - start % BLOCK, end, BLOCK))
+        firsts = range(start - start % BLOCK, end, BLOCK)
+        for first, packed in stored.vector_blocks(first for first in firsts if first not in self._blocks):
+            if packed:
+                self._blocks[first] = unpack_vector(packed).reshape(BLOCK, -1)[: end - first]
+        blocks = (self._block(first, end, len(vector), stored) for first in firsts)
         # einsum stays on this thread, where BLAS would wake a pool that fights the embedder's.
         found: Vectors = np.concatenate([vector[:0], *(np.einsum("ij,j->i", block, vector) for block in blocks)])
         return found[start % BLOCK :]
@@ -42,10 +55,14 @@ class HeldVectors:
         """Let go of the blocks that end before a position."""
         self.drop([first for first in self._blocks.copy() if first + BLOCK <= start])
 
-    def _block(self, first: int, end: int, dimension: int, load: Load) -> Vectors:
+    def _block(self, first: int, end: int, dimension: int, stored: Stored) -> Vectors:
         held, size = self._blocks.get(first, np.zeros((0, dimension), np.float32)), min(BLOCK, end - first)
         if len(held) < size:
-            rows = {position - first: packed for position, packed in load(first + len(held), first + size) if packed}
+            rows = {
+                position - first: packed
+                for position, packed in stored.vectors(first + len(held), first + size)
+                if packed
+            }
             held = np.concatenate([held, np.zeros((size - len(held), dimension), np.float32)])
             held[list(rows)] = unpack_vector(b"".join(rows.values())).reshape(-1, dimension)
             self._blocks[first] = held

@@ -14,6 +14,7 @@ from wdma_core.records.traits import Trait, traits_of
 from wdma_core.storage import bulk, contents
 from wdma_core.storage.lineage import MEMORIES, Lineage
 from wdma_core.storage.owners import OwnerRow
+from wdma_core.storage.packs import Packs
 from wdma_core.storage.schema import contents as contents_table
 from wdma_core.storage.schema import memories
 
@@ -50,6 +51,7 @@ class Memories:
         self._connection = connection
         self._owner = owner
         self._lineage = Lineage(connection, owner.id)
+        self._packs = Packs(connection, owner)
         self._current: dict[str, Record] = {}
         self._stored: dict[str, Record] = {}
         self._content: dict[str, int] = {}
@@ -99,11 +101,13 @@ class Memories:
         until: datetime | None = None,
         forms: Iterable[Form] | None = None,
         trait: Trait | None = None,
+        among: Sequence[int] | None = None,
         **labels: str | None,
     ) -> Iterator[Record]:
         """Walk records by event time, a page at a time.
 
-        `labels` are exact matches on source, origin, speaker, agent, project or session.
+        `labels` are exact matches on source, origin, speaker, agent, project or session. `among` narrows the walk to
+        some arrival numbers, which the caller has put in its order.
         """
         self.flush()
         query = _RECORDS.where(*(_c[name] == value for name, value in labels.items()))
@@ -112,6 +116,10 @@ class Memories:
         query = query.where(_c.form.in_(list(forms))) if forms is not None else query
         query = query.where(_c.traits.bitwise_and(int(trait)) != 0) if trait else query
         query = query.order_by(_c.at.desc(), _c.seq.desc()).limit(_PAGE)
+        if among is not None:
+            for start in range(0, len(among), _PAGE):
+                yield from self._select(query.where(_c.seq.in_(among[start : start + _PAGE])))
+            return
         page = self._select(query)
         while page:
             yield from page
@@ -211,6 +219,7 @@ class Memories:
             chosen = _c.seq.in_([record.seq for record in batch])
             self._connection.execute(memories.delete().where(_OWNED, chosen), {"owner_id": self._owner.id})
         contents.remove(self._connection, [self._content[record.id] for record in records])
+        self._packs.drop(record.seq for record in records)
         self._lineage.drop(MEMORIES, [record.id for record in records])
         for record in records:
             del self._current[record.id], self._id_at[record.seq]
@@ -222,6 +231,9 @@ class Memories:
 
     def flush(self) -> None:
         """Write what was saved."""
+        if not self._unwritten:
+            return
+        reworded, changed = list[int](), list[int]()
         for id, entry in self._unwritten.items():
             old, new = self._stored[id], self._current[id]
             values = _state(new)
@@ -231,11 +243,14 @@ class Memories:
             if entry or _viewed(old) != _viewed(new):
                 self._owner.state.revision += 1
                 values["revision"] = self._owner.state.revision
+                (reworded if entry or old.metadata != new.metadata else changed).append(new.seq)
             if old.sources != new.sources:
                 self._lineage.drop(MEMORIES, [id])
                 self._lineage.add(MEMORIES, {id: new.sources})
             self._connection.execute(_UPDATE, {"owner_id": self._owner.id, "row": new.seq} | values)
             self._stored[id] = new
+        self._packs.drop(reworded)
+        self._packs.fall_behind(changed)
         self._unwritten.clear()
 
     def let_go(self) -> None:
@@ -261,7 +276,8 @@ class Memories:
 
 def _viewed(record: Record) -> tuple[object, ...]:
     """Return what views and chats must hear of when it changes."""
-    return record.said, record.expires, record.revision.marks, record.retention.pinned, record.sentences
+    kept, metadata = record.retention, repr(record.metadata)  # True equals 1, but no filter takes one for the other
+    return record.said, record.expires, record.revision.marks, kept.pinned, kept.critical, record.sentences, metadata
 
 
 def _parsed(state: bytes, body: bytes) -> Record:

@@ -1,6 +1,7 @@
 """Which positions of a view hold each term."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,40 +12,55 @@ Numbers = NDArray[np.int64]
 _MOST_RECENT = 4096
 
 
-class _Run(NamedTuple):
+class Run(NamedTuple):
     """Pairs of a term's hash and a position, by hash and then in the order of their coming."""
 
     hashes: Numbers = np.zeros(0, np.int64)
     positions: NDArray[np.int32] = np.zeros(0, np.int32)
 
     def of(self, wanted: int) -> NDArray[np.int32]:
+        """Return the positions that have a hash."""
         return self.positions[self.hashes.searchsorted(wanted) : self.hashes.searchsorted(wanted, "right")]
 
-    def with_later(self, later: "_Run") -> "_Run":
+    def with_later(self, later: "Run") -> "Run":
+        """Return this run merged with another."""
+        if not len(self.hashes):
+            return later
         places = self.hashes.searchsorted(later.hashes, "right")
-        return _Run(np.insert(self.hashes, places, later.hashes), np.insert(self.positions, places, later.positions))
+        return Run(np.insert(self.hashes, places, later.hashes), np.insert(self.positions, places, later.positions))
 
 
 class Postings(NamedTuple):
     """Terms are known by their hashes, so that no word outlives its memory here. Adding seldom copies them all."""
 
-    settled: _Run = _Run()
-    recent: _Run = _Run()
+    settled: Run = Run()
+    recent: Run = Run()
 
     def of(self, term: str) -> Numbers:
         """Return the positions that were given a term."""
-        return np.concatenate([run.of(hash(term)) for run in self], dtype=np.int64)
+        wanted = hash_of(term)
+        return np.concatenate([run.of(wanted) for run in self], dtype=np.int64)
 
-    def with_terms(self, given: Sequence[tuple[int, Numbers]]) -> "Postings":
-        """Return these postings and more, given positions and the hashes of their terms."""
-        hashes = np.concatenate([np.zeros(0, np.int64), *(own for _, own in given)])
-        positions = np.repeat(np.array([position for position, _ in given], np.int32), [len(own) for _, own in given])
-        order = hashes.argsort(kind="stable")
-        recent = self.recent.with_later(_Run(hashes[order], positions[order]))
+    def with_runs(self, runs: Sequence[Run]) -> "Postings":
+        """Return these postings and one or more later runs."""
+        recent = self.recent.with_later(_in_order(*map(np.concatenate, zip(*runs, strict=True))))
         is_small = len(recent.hashes) <= _MOST_RECENT
         return Postings(self.settled, recent) if is_small else Postings(self.settled.with_later(recent))
 
 
-def hashed(terms: Sequence[str]) -> Numbers:
-    """Return the hashes of terms."""
-    return np.fromiter(map(hash, terms), np.int64, len(terms))
+def run_of(positions: Iterable[int], terms: Sequence[Sequence[str]]) -> Run:
+    """Return the run of some positions, given the terms of each."""
+    flat = [term for own in terms for term in own]
+    known = {term: hash_of(term) for term in set(flat)}
+    hashes = np.fromiter(map(known.__getitem__, flat), np.int64, len(flat))
+    return _in_order(hashes, np.fromiter(positions, np.int32).repeat([len(own) for own in terms]))
+
+
+def hash_of(term: str) -> int:
+    """Return a term's hash. Packs store it, so it is the same in every process and part of the store's format."""
+    return int.from_bytes(hashlib.blake2b(term.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def _in_order(hashes: Numbers, positions: NDArray[np.int32]) -> Run:
+    order = hashes.argsort(kind="stable")
+    return Run(hashes[order], positions[order])

@@ -10,7 +10,11 @@ from wdma_core.storage.schema import contents
 
 _LOG_HOLDS_ERASED = "log holds erased pages"
 _NEEDS_REWRITE = "file needs rewriting"
-_FEWEST_BLANKS = 1000
+_FEWEST_BLANKS, _FEWEST_BYTES = 1000, 4_000_000
+_SIZE = sa.func.sum(
+    sa.func.length(contents.c.body) + sa.func.length(contents.c.terms) + sa.func.length(contents.c.vector)
+)
+_TALLY = sa.select(sa.func.count(), sa.func.count().filter(contents.c.blank), _SIZE, _SIZE.filter(contents.c.blank))
 
 
 def note_erasure(connection: sa.Connection) -> None:
@@ -33,12 +37,12 @@ def scrub(database: Database) -> None:
 
 
 def compact(database: Database) -> int:
-    """Take out the blanked rows once they are half of all rows, and return how many went."""
+    """Take out the blanked rows once they are half of all rows or of their size, and return how many went."""
     if not database.embedded:
         return 0
     with database.reading() as connection:
-        total, blanks = connection.execute(sa.select(sa.func.count(), sa.func.count().filter(contents.c.blank))).one()
-    if blanks < max(_FEWEST_BLANKS, total // 2):
+        total, blanks, size, blank_size = connection.execute(_TALLY).one()
+    if blanks < max(_FEWEST_BLANKS, total // 2) and (blank_size or 0) < max(_FEWEST_BYTES, (size or 0) // 2):
         return 0
     with database.writing() as connection:
         connection.execute(contents.delete().where(contents.c.blank))

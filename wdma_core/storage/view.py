@@ -3,17 +3,17 @@
 import copy
 from collections.abc import Hashable, Iterable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wdma_core.records.enums import Form, Source
-from wdma_core.records.keys import is_key
 from wdma_core.records.scope import Scope
 from wdma_core.records.traits import Trait
+from wdma_core.storage.columns import ROW, Columns, ViewRow, columns_of
 from wdma_core.storage.held_vectors import HeldVectors
-from wdma_core.storage.postings import Postings, hashed
+from wdma_core.storage.metadata_index import MetadataIndex
+from wdma_core.storage.postings import Postings, run_of
 
 Mask = NDArray[np.bool_]
 Seqs = NDArray[np.int64]
@@ -36,22 +36,6 @@ _COLUMNS: dict[str, Any] = {
 }
 
 
-class ViewRow(NamedTuple):
-    """What a view takes from a record's row."""
-
-    seq: int
-    first_at: float
-    at: float
-    traits: int
-    form: str
-    source: str
-    session: str | None
-    speaker: str | None
-    agent: str | None
-    project: str | None
-    terms: bytes
-
-
 class View:
     """Arrays by position, where a record's position is its `seq` less `base`, as one transaction sees them.
 
@@ -70,6 +54,8 @@ class View:
         self._postings = Postings()
         self._columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
         self.vectors = HeldVectors()
+        self.metadata: MetadataIndex | None = None
+        """Made when a filter first needs it, and may be behind the rest."""
         self.derived: dict[str, Any] = {}
         """What callers work out from the view and keep with it. Copies share the values, so replace them whole."""
 
@@ -127,50 +113,73 @@ class View:
 
     def add(self, rows: Sequence[ViewRow]) -> None:
         """Take in new rows, in order of `seq`, and rows that changed."""
-        known = self.size
-        self.size = max(known, rows[-1].seq - self.base + 1) if rows else known
+        changed = [row for row in rows if row.seq - self.base < self.size]
+        for row in changed:
+            self._change(row)
+        if new := rows[len(changed) :]:
+            self.extend([columns_of(new, self.base)])
+
+    def extend(self, blocks: Sequence[Columns]) -> None:
+        """Take in one or more blocks of new rows, in order."""
+        rows = np.frombuffer(b"".join(block.rows.tobytes() for block in blocks), ROW)  # quicker than concatenating
+        if not len(rows):
+            return
+        at = rows["position"].astype(np.int64)
+        self.size = int(at[-1]) + 1
         if self.size > len(self._columns["alive"]):
             self._columns = {name: _grown(column, self.size) for name, column in self._columns.items()}
-        given = [self._take(row, is_new=row.seq - self.base >= known) for row in rows]
-        self._postings = self._postings.with_terms(given) if given else self._postings
+        columns, codes = self._columns, np.concatenate([self._codes(block) for block in blocks])
+        for name in ("first_at", "at", "traits", "term_count", "length", "belief", "from_user"):
+            columns[name][at] = rows[name]
+        columns["session"][at], columns["speaker"][at], columns["scope"][at] = codes.T
+        columns["alive"][at], columns["searchable"][at] = True, rows["length"] > 0
+        columns["previous"][at] = columns["next"][at] = -1
+        self._link(at[(codes[:, 0] > 0) & (rows["length"] > 0) & ~rows["fact"]])
+        self._postings = self._postings.with_runs([block.postings for block in blocks])
 
     def remove(self, seqs: Iterable[int]) -> None:
         """Mark records as removed."""
         positions = [position for seq in seqs if 0 <= (position := seq - self.base) < self.size]
         self["alive"][positions] = False
         self.vectors.drop(positions)
+        self.metadata = self.metadata and self.metadata.without(positions)
 
     def keep_only(self, seqs: Iterable[int]) -> None:
         """Mark every other record as removed."""
         self.remove(np.setdiff1d(np.flatnonzero(self["alive"]) + self.base, np.fromiter(seqs, np.int64)).tolist())
 
-    def _take(self, row: ViewRow, *, is_new: bool) -> tuple[int, Seqs]:
-        """Fill in a row's columns. Return its position, and the hashes of the terms that it did not have."""
+    def _change(self, row: ViewRow) -> None:
         position, terms, columns = row.seq - self.base, row.terms.decode().split(), self._columns
-        has_more = len(terms) > columns["term_count"][position]
+        if len(terms) > columns["term_count"][position]:
+            added = [term for term in terms if position not in self._postings.of(term)]
+            self._postings = self._postings.with_runs([run_of([position], [added])])
         columns["first_at"][position], columns["at"][position] = row.first_at, row.at
         columns["traits"][position], columns["term_count"][position] = row.traits, len(terms)
-        if is_new:
-            self._label(position, row, words=sum(not is_key(term) for term in terms))
-            return position, hashed(terms)
-        return position, hashed([term for term in terms if has_more and position not in self._postings.of(term)])
 
-    def _label(self, position: int, row: ViewRow, words: int) -> None:
-        columns = self._columns
-        session = self._sessions.setdefault(row.session, len(self._sessions))
-        columns["alive"][position] = True
-        columns["searchable"][position] = words > 0
-        columns["belief"][position] = row.form == Form.BELIEF
-        columns["from_user"][position] = row.source == Source.USER
-        columns["length"][position] = words
-        columns["session"][position] = session
-        columns["speaker"][position] = self.speakers.setdefault(row.speaker, len(self.speakers))
-        columns["scope"][position] = self._scopes.setdefault((row.agent, row.project), len(self._scopes))
-        columns["previous"][position] = columns["next"][position] = -1
-        if session and words and row.form != Form.FACT:
-            if (previous := self._last_turn.get(session)) is not None:
-                columns["previous"][position], columns["next"][previous] = previous, position
-            self._last_turn[session] = position
+    def _codes(self, block: Columns) -> NDArray[np.int32]:
+        """Return each row's codes for its session, speaker and scope."""
+        codes = [
+            (
+                self._sessions.setdefault(session, len(self._sessions)),
+                self.speakers.setdefault(speaker, len(self.speakers)),
+                self._scopes.setdefault((agent, project), len(self._scopes)),
+            )
+            for session, speaker, agent, project in block.labels
+        ]
+        return np.array(codes, np.int32).reshape(-1, 3)[block.rows["labels"]]
+
+    def _link(self, turns: Seqs) -> None:
+        """Join new turns to those before them in their sessions."""
+        if not len(turns):
+            return
+        turns = turns[self["session"][turns].argsort(kind="stable")]
+        sessions, previous = self["session"][turns], np.roll(turns, 1)
+        starts = np.flatnonzero(np.diff(sessions, prepend=0))
+        named = sessions[starts].tolist()
+        previous[starts] = [self._last_turn.get(session, -1) for session in named]
+        self._last_turn.update(zip(named, turns[np.roll(starts, -1) - 1].tolist(), strict=True))
+        self["previous"][turns] = previous
+        self["next"][previous[previous >= 0]] = turns[previous >= 0]
 
 
 def _grown(values: NDArray[Any], size: int) -> NDArray[Any]:
