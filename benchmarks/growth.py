@@ -1,30 +1,34 @@
 """How cost grows with one user's memories, with users, and with waiting triggers.
 
-python -m benchmarks.growth import FOLDER    import 100,000 messages with the CLI, interrupting it once
-python -m benchmarks.growth sizes FOLDER     one user at 1,000 and 10,000 memories, and at those 100,000
+python -m benchmarks.growth sizes FOLDER     one user at 1,000, 10,000 and 100,000 memories. FOLDER keeps the stores.
 python -m benchmarks.growth pages FOLDER     each call of the inspector at those 100,000
+python -m benchmarks.growth import FOLDER    import 100,000 messages with the CLI, interrupting it once
 python -m benchmarks.growth users [COUNT]    2,000 users, under a limit of 1,024 open files
 python -m benchmarks.growth triggers         with and without 10,000 waiting triggers
 """
 
 import json
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from statistics import median
 
-from benchmarks import text
-from benchmarks.speed import each_in_ms, in_turns, peak_megabytes, timed
+from benchmarks import chat_texts, text
+from benchmarks.filler import filled
+from benchmarks.speed import each_in_ms, in_turns, megabytes_in, peak_megabytes, timed
 from wdma_core import MemoryStore, Status
+from wdma_core.process import caches
 from wdma_core.records.retention import Tier
 from wdma_inspector.api import Api
 
 MESSAGES = 100_000
+OPENINGS = 9
 
 
 def resident_megabytes(pid):
@@ -63,27 +67,34 @@ def big_import(folder):
     )
 
 
-def sizes(folder):
-    with ExitStack() as stack:
-        memories = []
-        for name, size in (("1000", 1_000), ("10000", 10_000), ("store", MESSAGES)):
-            store = stack.enter_context(MemoryStore.open(Path(folder, name), create=size < MESSAGES))
-            memories.append(memory := store.memory(user="big"))
-            if not memory.list(limit=1):
-                memory.remember_messages({"role": "user", "content": each} for each in text.sentences(size, 0))
-            store.maintain()
-            memory.recall("warm up")
-        for call, inputs in (
-            ("recall", text.questions(120, seed=1)),
-            ("remember", text.sentences(120, seed=time.time())),
-        ):
-            medians = in_turns([getattr(memory, call) for memory in memories], inputs)
-            print(call, *(f"{each:.1f} ms ({each / medians[0]:.2f} ×)" for each in medians))
-    print(f"Peak memory, with all three open: {peak_megabytes():.0f} MB")
+def first_recall(folder, request):
+    """Time a user's first recall from a store that has just been opened, and has served one other user."""
+    caches.empty_all()
+    with MemoryStore.open(folder, create=False) as store:
+        store.memory(user="other").recall("Where is my kayak?")
+        return each_in_ms(store.memory(user="big").recall, [(request,)])[0]
+
+
+def sizes(folder, *counts):
+    print("| Memories | First recall, ms | Later recalls, ms | With `where=`, ms | Remember, ms | Disk, MB |")
+    print("|---|---|---|---|---|---|")
+    for count in map(int, counts or (1_000, 10_000, MESSAGES)):
+        kept, asked = filled(folder, count), [(each,) for each in chat_texts.requests(100)]
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = shutil.copytree(kept, Path(scratch, "store"))
+            first = median(first_recall(copy, *request) for request in asked[-OPENINGS:])
+            with MemoryStore.open(copy) as store:
+                memory = store.memory(user="big")
+                later = timed(memory.recall, asked[:45])[0]
+                filtered = timed(partial(memory.recall, where={"topic": 3}), asked[45:90])[0]
+                written = timed(memory.remember, [(each,) for each in chat_texts.unseen()[:25]])[0]
+        figures = " | ".join(f"{each:.0f}" for each in (first, later, filtered, written, megabytes_in(kept)))
+        print(f"| {count:,} | {figures} |", flush=True)
+    print(f"Peak memory: {peak_megabytes():.0f} MB")
 
 
 def pages(folder):
-    with MemoryStore.open(Path(folder, "store"), create=False) as store:
+    with MemoryStore.open(filled(folder, MESSAGES), create=False) as store:
         api, newest = Api(store), store.memory(user="big").list(limit=1)[0]
         calls = [
             *[("ask", {"query": query}) for query in text.questions(2, seed=1)],  # the first loads the user's index

@@ -99,5 +99,6 @@ def windows(token_vectors: Vectors) -> tuple[Vectors, Vectors]:
     """Return each token beside its neighbours, less most of what all tokens share, and that shared direction."""
     tokens = token_vectors[:_MOST_TOKENS]
     mean = tokens.mean(axis=0)
-    padded = np.pad(2 * (tokens - _CENTRING * mean), ((1, 1), (0, 0)))
+    padded = np.zeros((len(tokens) + 2, len(mean)), tokens.dtype)
+    padded[1:-1] = 2 * (tokens - _CENTRING * mean)
     return np.hstack([padded[:-2], padded[1:-1], padded[2:]]), mean * np.float32(_SCALE / np.linalg.norm(mean))

@@ -6,11 +6,13 @@ import numpy as np
 
 from wdma_core.models.memo import memoised
 from wdma_core.models.network import Network
+from wdma_core.process.caches import short_text_cache
 from wdma_core.records.base import Vectors
 
 _DIMENSION = 384
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 4096
+_RECENT_TEXTS = 128
 
 
 class Reader:
@@ -22,6 +24,8 @@ class Reader:
         self.name, self._network = name, network
         self.sentence_vector = memoised(8192, meanwhile=np.zeros(_DIMENSION, np.float32))(self.embed_query)
         """For sentences that are compared again and again."""
+        self.token_vectors = short_text_cache(_RECENT_TEXTS)(self._token_vectors)
+        """Return a row for each token of a text. A turn stores, judges and recalls by one text, which is run once."""
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return one unit row per text."""
@@ -31,11 +35,6 @@ class Reader:
         """Return the unit vector of a question."""
         return self.pooled(self.token_vectors(text))
 
-    def token_vectors(self, text: str) -> Vectors:
-        """Return a row for each token of a text."""
-        ids = self._network.tokens(text[:_MAX_CHARACTERS])
-        return self._run([*ids[: _MAX_TOKENS - 1], ids[-1]] if len(ids) > _MAX_TOKENS else ids)
-
     def pooled(self, token_vectors: Vectors) -> Vectors:
         """Return the unit vector of a text from those of its tokens."""
         total = self.aligned(token_vectors.sum(axis=0))
@@ -44,6 +43,12 @@ class Reader:
     def aligned(self, vectors: Vectors) -> Vectors:
         """Return token vectors, or their sum, in the default model's space."""
         return vectors
+
+    def _token_vectors(self, text: str) -> Vectors:
+        ids = self._network.tokens(text[:_MAX_CHARACTERS])
+        rows = self._run([*ids[: _MAX_TOKENS - 1], ids[-1]] if len(ids) > _MAX_TOKENS else ids)
+        rows.flags.writeable = False  # every caller gets this very array
+        return rows
 
     def _run(self, ids: list[int]) -> Vectors:
         rows: Vectors = self._network.run(ids)

@@ -11,7 +11,7 @@ from wdma_core.storage.owners import OwnerRow
 from wdma_core.storage.schema import messages
 
 _ROWS = sa.select(messages.c.digest, messages.c.memory).where(messages.c.owner == sa.bindparam("owner_id"))
-_AMONG = _ROWS.where(messages.c.digest.in_(sa.bindparam("wanted", expanding=True)))
+_FIND = _ROWS.where(messages.c.digest == sa.bindparam("wanted"))
 _INSERTS = {
     "sqlite": sqlite.insert(messages).on_conflict_do_nothing(),
     "postgresql": postgresql.insert(messages).on_conflict_do_nothing(),
@@ -34,9 +34,11 @@ class Messages:
 
     def seen(self, identity: object) -> Seen | None:
         """Look up a message by the JSON value that identifies it."""
-        wanted = [keyed_digest(key, identity) for key in self._owner.state.message_keys]
-        row = self._connection.execute(_AMONG, {"owner_id": self._owner.id, "wanted": wanted}).first()
-        return Seen(row.memory) if row else None
+        for key in self._owner.state.message_keys:
+            wanted = {"owner_id": self._owner.id, "wanted": keyed_digest(key, identity)}
+            if row := self._connection.execute(_FIND, wanted).first():
+                return Seen(row.memory)
+        return None
 
     def add(self, identities: Iterable[object], memory_id: str | None) -> None:
         """Note a message as taken in under some identities, but for those that are taken."""

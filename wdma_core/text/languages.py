@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import cache
 
+from wdma_core.process.caches import short_text_cache
 from wdma_core.text.lexicon.entries import entry
 from wdma_core.text.terms import fold, is_mostly_latin, terms_of
 
@@ -68,6 +69,7 @@ _CHARACTERS_PER_WORD = 2
 _FEWEST_WORDS = 3
 
 
+@short_text_cache(2048)
 def language_of(text: str) -> str | None:
     """Return the code of a text's language, or None if it is English or gives no sign of one that is listed here."""
     text = text[:_LOOKED_AT]

@@ -6,7 +6,7 @@ import unicodedata
 
 import Stemmer
 
-from wdma_core.process.caches import worded_cache
+from wdma_core.process.caches import short_text_cache, worded_cache
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are marks, which \w leaves out
@@ -53,6 +53,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_LETTERS_WITHOUT_BASE)
 
 
+@short_text_cache(2048)
 def terms_of(text: str) -> tuple[str, ...]:
     """Return the distinct terms of a text, in order."""
     found: list[str] = []

@@ -29,6 +29,7 @@ def _counter(name: str) -> TokenCounter:
     pattern, *tokens = gzip.decompress((files(__name__) / f"{name}.txt.gz").read_bytes()).decode().splitlines()
     ranks = {b64decode(token): rank for rank, token in enumerate(tokens)}
     encode = tiktoken.Encoding(name, pat_str=pattern, mergeable_ranks=ranks, special_tokens={}).encode_ordinary
+    ranks.clear()  # tiktoken has copied them, and would keep these too
 
     @worded_cache(8192)
     def count_line(text: str) -> int:
