@@ -1,7 +1,7 @@
 """Kill writers at random moments, and crowd a store with processes.
 
 python -m benchmarks.faults kills [COUNT]
-python -m benchmarks.faults crowd [sqlite|postgres]
+python -m benchmarks.faults crowd [sqlite|postgres] [SECONDS] [unrevised]
 """
 
 import itertools
@@ -28,6 +28,7 @@ BUSY = Policy(
     search={"index_batch": 16, "exact_window": 32}, upkeep={"interval_seconds": 0.05}, retention={"critical": False}
 )
 EVERYTHING = 10_000_000
+WARMING = 3  # writes of each process in a crowd, which load the models and are not counted
 KILLS_PER_STORE = 40  # of which one is of a migration
 JUDGES_EVERY = 40  # loading the judge takes longer than all the rest of a run
 
@@ -135,28 +136,34 @@ def kills_of_one_store(folder, runs, rng):
     return result
 
 
-def member(location, chroma, number, seconds):
-    with MemoryStore.open(location, chroma=chroma or None) as store:
+def member(location, chroma, number, seconds, revision):
+    policy = Policy(revision={"enabled": revision == "True"})
+    with MemoryStore.open(location, chroma=chroma or None, policy=policy) as store:
         ids, asked = [], text.questions(50, seed=int(number))
         memory = store.memory(user=f"user{int(number) % 2}")
+        said = text.sentences(20_000, seed=int(number))
+        ids += [memory.remember(each).id for each in said[:WARMING]]
         memory.recall(asked[0])
-        said, end = text.sentences(20_000, seed=int(number)), time.monotonic() + float(seconds)
+        end, cpu = time.monotonic() + float(seconds), time.process_time()
         while time.monotonic() < end:
             ids.append(memory.remember(said[len(ids)]).id)
             memory.recall(asked[len(ids) % len(asked)])
-        print(json.dumps(ids))
+        print(json.dumps({"ids": ids, "cpu": time.process_time() - cpu}))
 
 
-def crowd(location, processes, seconds, chroma=""):
-    members = [start("member", location, chroma, number, seconds) for number in range(processes)]
-    outputs = [process.communicate()[0] for process in members]
-    ids = [id for output in outputs for id in json.loads(output or "[]")]
+def crowd(location, processes, seconds, chroma="", *, revision=True):
+    members = [start("member", location, chroma, number, seconds, revision) for number in range(processes)]
+    outputs = [json.loads(process.communicate()[0] or '{"ids": [], "cpu": 0}') for process in members]
+    ids, cpu = [id for output in outputs for id in output["ids"]], sum(output["cpu"] for output in outputs)
+    pairs = len(ids) - WARMING * processes
     with MemoryStore.open(location, chroma=chroma or None) as store:
         present = {item.id for user in store.users() for item in store.memory(user=user).list(limit=EVERYTHING)}
         failed = sum(process.returncode != 0 for process in members) + (not store.verify().ok)
     return {
-        "writes": len(ids),
-        "write and recall pairs a second": len(ids) / seconds,
+        "writes": pairs,
+        "write and recall pairs a second": round(pairs / seconds, 1),
+        "the processes' CPU ms a pair": round(1000 * cpu / max(1, pairs)),
+        "cores that they kept busy": round(cpu / seconds, 2),
         "lost": len(set(ids) - present),
         "failed": failed,
     }
@@ -169,8 +176,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if role == "kills":
             print(dict(kills(folder, int(arguments[0]) if arguments else 200, seed=0)))
-        elif arguments == ["postgres"]:
-            postgres, chroma = stack.enter_context(servers.Postgres()), stack.enter_context(servers.Chroma(folder))
-            print(crowd(postgres.new_database(), 8, 60, chroma.url))
         else:
-            print(crowd(folder, 8, 60))
+            location, chroma = folder, ""
+            if "postgres" in arguments:
+                location = stack.enter_context(servers.Postgres()).new_database()
+                chroma = stack.enter_context(servers.Chroma(folder)).url
+            seconds = next((int(each) for each in arguments if each.isdigit()), 60)
+            print(crowd(location, 8, seconds, chroma, revision="unrevised" not in arguments))

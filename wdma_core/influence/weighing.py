@@ -46,11 +46,12 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
         return
     chances = relevance.chances(relevance.inputs(query, evidence, ranking, at))
     chances = np.where(evidence.in_named_period[at], 1 - (1 - chances) ** _OF_ITS_DAY, chances)
-    order, traits = np.argsort(-chances, kind="stable").tolist(), [Trait(each) for each in evidence.traits[at].tolist()]
-    least = np.array(
-        [_least(query, own, policy.gate.least_chance, is_first=n == order[0]) for n, own in enumerate(traits)]
-    )
-    is_private = np.array([Trait.PRIVATE in own and not query.speakers for own in traits])
+    order = np.argsort(-chances, kind="stable").tolist()
+    distinct, kind_of = np.unique(evidence.traits[at], return_inverse=True)  # few differ, and flags are slow
+    kinds = [Trait(each) for each in distinct.tolist()]
+    least = np.array([_least(query, own, policy.gate.least_chance, is_first=False) for own in kinds])[kind_of]
+    least[order[0]] = _least(query, kinds[kind_of[order[0]]], policy.gate.least_chance, is_first=True)
+    is_private = np.array([Trait.PRIVATE in own and not query.speakers for own in kinds])[kind_of]
     enough = max(_ALWAYS_ENOUGH, policy.gate.least_chance)
     passes = chances >= np.minimum(least * np.where(is_private, _OF_A_PRIVATE_MATTER, 1), enough)
     if query.wants(Need.TALK, Need.TASK, Need.USE, Need.TELL) < _UNANSWERED:
@@ -59,7 +60,7 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
         doubt = None if passes[n] else Reason.PRIVATE if chances[n] >= least[n] else Reason.UNLIKELY
         if doubt is None or (place < _REPORTED and ranking.score[at[n]]):
             # Age does not hide who the user is.
-            yield Weighed(n, float(chances[n]), bool(is_strong[n] or traits[n] & LASTING), doubt)
+            yield Weighed(n, float(chances[n]), bool(is_strong[n] or kinds[kind_of[n]] & LASTING), doubt)
 
 
 def _least(query: Query, traits: Trait, least_chance: float, *, is_first: bool) -> float:

@@ -36,12 +36,9 @@ _ENTRY = sa.select(contents.c.terms, contents.c.vector).where(_IS_ROW)
 
 def add(connection: sa.Connection, body: bytes, entry: Entry | None = None) -> int:
     """Append a row and return its id."""
-    return _inserted(connection, _columns(body, entry or Entry()))
-
-
-def add_packed(connection: sa.Connection, body: bytes, arrays: bytes, vectors: bytes) -> int:
-    """Append the row of a pack and return its id."""
-    return _inserted(connection, {"blank": False, "body": body, "terms": arrays, "vector": vectors})
+    key = connection.execute(_INSERT, _columns(body, entry or Entry())).inserted_primary_key
+    assert key is not None
+    return int(key[0])
 
 
 def add_many(connection: sa.Connection, rows: Sequence[tuple[bytes, Entry]]) -> list[int]:
@@ -97,12 +94,6 @@ def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Cut a list so that each part fits in one statement."""
     for start in range(0, len(values), _PARAMETERS_PER_STATEMENT):
         yield values[start : start + _PARAMETERS_PER_STATEMENT]
-
-
-def _inserted(connection: sa.Connection, columns: dict[str, object]) -> int:
-    key = connection.execute(_INSERT, columns).inserted_primary_key
-    assert key is not None
-    return int(key[0])
 
 
 def _columns(body: bytes, entry: Entry) -> dict[str, object]:

@@ -42,8 +42,8 @@ class HeldVectors:
             if packed:
                 self._blocks[first] = unpack_vector(packed).reshape(BLOCK, -1)[: end - first]
         blocks = (self._block(first, end, len(vector), stored) for first in firsts)
-        # einsum stays on this thread, where BLAS would wake a pool that fights the embedder's.
-        found: Vectors = np.concatenate([vector[:0], *(np.einsum("ij,j->i", block, vector) for block in blocks)])
+        # A row at a time stays on this thread, where a matrix product would wake a pool that fights the embedder's.
+        found: Vectors = np.concatenate([vector[:0], *(np.vecdot(block, vector) for block in blocks)])
         return found[start % BLOCK :]
 
     def drop(self, positions: Iterable[int]) -> None:

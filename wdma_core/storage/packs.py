@@ -92,8 +92,10 @@ class Packs:
             each.tobytes() for each in (hashes.astype("<i8"), positions.astype("<i4"), rows, pack.metadata)
         )
         self.drop([first + self._owner.state.first_seq])
-        content = contents.add_packed(self._connection, header.model_dump_json().encode(), arrays, vectors)
-        row = {"owner": self._owner.id, "collection": PACKS.name, "key": _key(first), "content": content}
+        blobs = {"body": header.model_dump_json().encode(), "terms": arrays, "vector": vectors}
+        inserted = self._connection.execute(contents_table.insert(), blobs | {"blank": False}).inserted_primary_key
+        assert inserted is not None
+        row = {"owner": self._owner.id, "collection": PACKS.name, "key": _key(first), "content": inserted[0]}
         self._connection.execute(documents.insert(), row)
 
     def drop(self, seqs: Iterable[int]) -> None:
