@@ -79,14 +79,15 @@ def sizes(folder, *counts):
     print("| Memories | First recall, ms | Later recalls, ms | With `where=`, ms | Remember, ms | Disk, MB |")
     print("|---|---|---|---|---|---|")
     for count in map(int, counts or (1_000, 10_000, MESSAGES)):
-        kept, asked = filled(folder, count), [(each,) for each in chat_texts.requests(100)]
+        kept, asked = filled(folder, count), [(each,) for each in chat_texts.requests(150)]
         with tempfile.TemporaryDirectory() as scratch:
             copy = shutil.copytree(kept, Path(scratch, "store"))
-            first = median(first_recall(copy, *request) for request in asked[-OPENINGS:])
+            first = median(first_recall(copy, *request) for request in asked[50 : 50 + OPENINGS])
             with MemoryStore.open(copy) as store:
                 memory = store.memory(user="big")
-                later = timed(memory.recall, asked[:45])[0]
-                filtered = timed(partial(memory.recall, where={"topic": 3}), asked[45:90])[0]
+                each_in_ms(memory.recall, asked[:50])  # by now Chroma is loaded, if the store needs it
+                later = timed(memory.recall, asked[50:100])[0]
+                filtered = timed(partial(memory.recall, where={"topic": 3}), asked[100:150])[0]
                 written = timed(memory.remember, [(each,) for each in chat_texts.unseen()[:25]])[0]
         figures = " | ".join(f"{each:.0f}" for each in (first, later, filtered, written, megabytes_in(kept)))
         print(f"| {count:,} | {figures} |", flush=True)

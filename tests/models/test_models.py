@@ -1,6 +1,7 @@
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import Mock, call
 
 import pytest
 import tiktoken
@@ -9,6 +10,7 @@ from huggingface_hub import try_to_load_from_cache
 from tests.helpers import python
 from wdma_core import InvalidInputError, MemoryStore, ModelError, Policy
 from wdma_core.models import minilm, tokens
+from wdma_core.models.embedder import default_embedder
 
 SAMPLES = [
     "I moved to Lisbon last spring.",
@@ -52,3 +54,15 @@ def test_a_policy_loads_from_toml_and_a_handle_can_have_its_own(timed, ana, tmp_
     assert Policy.from_toml(path).version == ana.traces()[0].policy != timed.policy.version
     with pytest.raises(InvalidInputError, match=r"gate\.enabeld"):
         Policy(gate={"enabeld": False})
+
+
+def test_a_text_that_is_stored_and_then_asked_is_embedded_once_until_something_is_forgotten(memory, monkeypatch):
+    said, network = "Where do I keep the spare walnut oars?", default_embedder()._network
+    monkeypatch.setattr(network, "run", run := Mock(wraps=network.run))
+    id = memory.remember(said).id
+    memory.recall(said)
+    assert run.call_args_list.count(call(network.tokens(said))) == 1
+    memory.forget(id)
+    run.reset_mock()
+    memory.recall(said)
+    assert run.call_args_list.count(call(network.tokens(said))) == 1

@@ -285,6 +285,7 @@ from wdma_core import MemoryStore, Policy
 from wdma_core.storage import chroma_embedded
 
 folder, step = sys.argv[1:]
+chroma_embedded._QUERIES_BEFORE_LOADING = 0
 policy = Policy(upkeep={"background": False}, search={"exact_window": 16, "index_batch": 16})
 with MemoryStore.open(folder, embedder=hashed_words, policy=policy) as store:
     ana = store.memory(user="ana")

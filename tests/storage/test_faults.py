@@ -8,6 +8,7 @@ import threading
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -25,7 +26,8 @@ from wdma_core import (
     Policy,
     StorageError,
 )
-from wdma_core.storage import schema
+from wdma_core.influence import ranking
+from wdma_core.storage import chroma_embedded, schema
 
 SMALL_WINDOW = {"search": {"exact_window": 16, "index_batch": 16, "keyword_weight": 0}}
 
@@ -66,7 +68,8 @@ def indexed(open_store):
 
 
 @pytest.mark.parametrize("damage", ["none", "missing", "garbled"])
-def test_a_damaged_index_is_noticed_and_rebuilt(open_store, indexed, damage):
+def test_a_damaged_index_is_noticed_and_rebuilt(open_store, indexed, damage, monkeypatch):
+    monkeypatch.setattr(chroma_embedded, "_QUERIES_BEFORE_LOADING", 0)
     if damage == "missing":
         shutil.rmtree(indexed)
     for path in indexed.rglob("*.bin") if damage == "garbled" else ():
@@ -75,6 +78,14 @@ def test_a_damaged_index_is_noticed_and_rebuilt(open_store, indexed, damage):
     assert store.memory(user="u").recall("amber heron").items[0].text == "amber heron"
     assert store.maintain().done.get("indexed") == (None if damage == "none" else 100)
     assert store.memory(user="u").recall("amber heron").items[0].text == "amber heron"
+
+
+def test_an_index_is_loaded_only_for_a_user_who_keeps_asking(open_store, indexed, monkeypatch):
+    monkeypatch.setattr(chroma_embedded, "_QUERIES_BEFORE_LOADING", 2)
+    monkeypatch.setattr(ranking, "rank", rank := Mock(wraps=ranking.rank))
+    memory = open_store(embedder=hashed_words, policy=SMALL_WINDOW).memory(user="u")
+    assert [memory.recall("amber heron").items[0].text for _ in range(4)] == ["amber heron"] * 4
+    assert [call.args[0].sampled.start for call in rank.call_args_list] == [0, 0, 98, 98]  # and each searches once
 
 
 def test_one_store_keeps_the_index_and_another_takes_over(open_store, indexed):

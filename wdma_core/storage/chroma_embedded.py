@@ -26,6 +26,7 @@ _MOST_OPEN = 8
 _SEAL = "seal.json"
 _DATA = "chroma"
 _LOCK = "lock"
+_QUERIES_BEFORE_LOADING = 64  # about so many scans of the ledger cost as much as loading a collection
 
 
 @dataclass
@@ -49,6 +50,7 @@ class EmbeddedChroma:
         self.turns = Turns()
         self._root, self._seconds = root, seconds
         self._open: dict[IndexKey, _Open] = {}
+        self._asked: dict[int, int] = {}
         for data in root.glob(f"*/*/{_DATA}"):
             if not data.with_name(_SEAL).exists():
                 _blank_after_crash(data)
@@ -56,7 +58,7 @@ class EmbeddedChroma:
     def open(self, key: IndexKey, *, create: bool) -> tuple[Any, int] | None:
         """Return a collection and the `seq` that it covers up to, or None if this process cannot use one."""
         if key not in self._open:
-            if not self._usable or not (create or (self._folder(key) / _SEAL).exists()) or not self._acquire(key):
+            if not self._usable or not (create or self._is_worth_loading(key)) or not self._acquire(key):
                 return None
             others = sorted(self._open.copy().items(), key=lambda each: -each[1].used_at)
             self._release_idle([other for other, _ in others if other != key][_MOST_OPEN - 1 :], 0)
@@ -96,6 +98,14 @@ class EmbeddedChroma:
         self._inherited.append(self._open)
         self._open, self.turns = {}, Turns()
         EmbeddedChroma._usable = not self._started
+
+    def _is_worth_loading(self, key: IndexKey) -> bool:
+        """Many a process serves a user only a few times, and for those a scan of the ledger's vectors is quicker."""
+        if not (self._folder(key) / _SEAL).exists():
+            return False
+        if (asked := self._asked.pop(key.owner, 0)) < _QUERIES_BEFORE_LOADING:
+            self._asked[key.owner] = asked + 1
+        return asked >= _QUERIES_BEFORE_LOADING
 
     def _release_idle(self, keys: list[IndexKey], seconds: float) -> None:
         for key in keys:

@@ -166,7 +166,7 @@ class View:
             )
             for session, speaker, agent, project in block.labels
         ]
-        return np.array(codes, np.int32).reshape(-1, 3)[block.rows["labels"]]
+        return np.array(codes, np.int32).reshape(-1, 3).take(block.rows["labels"], axis=0)
 
     def _link(self, turns: Seqs) -> None:
         """Join new turns to those before them in their sessions."""
