@@ -25,12 +25,12 @@ WARMING = 10  # calls of each kind, which load the models and are not counted
 FILLED_AS = {"WDMA without revision": "WDMA"}
 
 
-def each_in_ms(call, arguments):
+def each_in_ms(call, arguments, clock=time.perf_counter):
     times = []
     for each in arguments:
-        start = time.perf_counter()
+        start = clock()
         call(*each)
-        times.append((time.perf_counter() - start) * 1000)
+        times.append((clock() - start) * 1000)
     return times
 
 
@@ -85,8 +85,8 @@ def serve(system, _options):
     system.recall("user0", "Where is my kayak?")
     print(flush=True)
     while line := sys.stdin.readline().strip():
-        call, arguments = json.loads(line)
-        print(json.dumps(each_in_ms(getattr(system, call), arguments)), flush=True)
+        call, arguments, clock = json.loads(line)
+        print(json.dumps(each_in_ms(getattr(system, call), arguments, getattr(time, clock))), flush=True)
     system.close()
     print(peak_megabytes())
 
@@ -122,7 +122,7 @@ def compare(stores, scratch, options):
     times = {name: {} for name in stores}
     for call, arguments in rounds(options):
         for name, process in processes.items():
-            print(json.dumps([call, arguments]), file=process.stdin, flush=True)
+            print(json.dumps([call, arguments, options.clock]), file=process.stdin, flush=True)
             times[name].setdefault(call, []).extend(json.loads(process.stdout.readline()))
     print("| | Recall, ms | Remember, ms | Turn, ms | Import, texts/s | Start-up, s | Peak memory, MB | Disk, MB |")
     print("|---|---|---|---|---|---|---|---|")
@@ -154,6 +154,7 @@ def main():
     parser.add_argument("--memories", type=int, default=1000)
     parser.add_argument("--calls", type=int, default=150, help="writes, turns and imported texts, of at most 290")
     parser.add_argument("--only", nargs="+", choices=SYSTEMS, default=list(SYSTEMS), help="the systems to run")
+    parser.add_argument("--clock", choices=["perf_counter", "process_time"], default="perf_counter")
     parser.add_argument("--folder", help="keep the filled stores here, for the next run")
     parser.add_argument("--role", choices=["fill", "serve"], help="fill: only fill the stores")
     parser.add_argument("--system", choices=SYSTEMS, help=argparse.SUPPRESS)

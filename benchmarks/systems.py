@@ -25,7 +25,8 @@ class MiniLM(Embeddings):
 
         onnxruntime.disable_telemetry_events()
         folder, options = Path(os.environ[MODEL_FOLDER]), onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(4, os.cpu_count())
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        options.intra_op_num_threads = min(4, cores)
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = onnxruntime.InferenceSession(str(folder / "onnx" / "model_quantized.onnx"), options)
         settings = json.loads((folder / "tokenizer.json").read_bytes()) | {"padding": None, "truncation": None}
