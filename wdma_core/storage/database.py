@@ -16,6 +16,7 @@ from wdma_core.policy.governance import TimeoutPolicy
 from wdma_core.process.turns import Turns
 from wdma_core.storage import forks, sqlite
 from wdma_core.storage.location import Location
+from wdma_core.storage.prepared import direct
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +70,8 @@ class Database:
     def reading(self) -> Iterator[sa.Connection]:
         """Yield one snapshot of the ledger."""
         with self._connection() as connection:
-            connection.exec_driver_sql(self._begin_reading)
+            driver = direct(connection)
+            (driver.execute if driver else connection.exec_driver_sql)(self._begin_reading)
             yield connection
 
     @contextmanager

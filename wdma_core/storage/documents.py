@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from wdma_core.storage import contents
 from wdma_core.storage.lineage import MEMORIES, Lineage
 from wdma_core.storage.owners import OwnerRow
+from wdma_core.storage.prepared import Prepared
 from wdma_core.storage.schema import contents as contents_table
 from wdma_core.storage.schema import documents
 
@@ -28,11 +29,11 @@ _NO_LIMIT = 2**62
 _LAST_CHARACTER = "\U0010ffff"
 
 _BODIES = sa.select(_c.key, contents_table.c.body).select_from(_JOINED)
-_GET = _BODIES.where(_IS_ONE)
-_MANY = _BODIES.where(_AMONG)
-_SCAN = _BODIES.where(_OWNED, _IN_RANGE).order_by(_c.key).limit(_LIMIT)
-_SCAN_BACK = _BODIES.where(_OWNED, _IN_RANGE).order_by(_c.key.desc()).limit(_LIMIT)
-_DUE = _BODIES.where(_OWNED, _NAMED, _c.due <= sa.bindparam("by")).order_by(_c.due).limit(_LIMIT)
+_GET = Prepared(_BODIES.where(_IS_ONE))
+_MANY = Prepared(_BODIES.where(_AMONG))
+_SCAN = Prepared(_BODIES.where(_OWNED, _IN_RANGE).order_by(_c.key).limit(_LIMIT))
+_SCAN_BACK = Prepared(_BODIES.where(_OWNED, _IN_RANGE).order_by(_c.key.desc()).limit(_LIMIT))
+_DUE = Prepared(_BODIES.where(_OWNED, _NAMED, _c.due <= sa.bindparam("by")).order_by(_c.due).limit(_LIMIT))
 _NEXT_DUE = sa.select(sa.func.min(_c.due)).where(_OWNED, _NAMED)
 _COUNT = sa.select(sa.func.count()).where(_OWNED, _IN_RANGE)
 _KEYS = sa.select(_c.key).where(_OWNED, _IN_RANGE)
@@ -186,8 +187,8 @@ class Documents:
             self._run(_DELETE, name, wanted=batch)
         self._lineage.drop(name, keys)
 
-    def _select(self, collection: Collection[Model], query: sa.Executable, **parameters: object) -> dict[str, Model]:
-        rows = self._run(query, collection.name, **parameters).all()
+    def _select(self, collection: Collection[Model], query: Prepared, **parameters: object) -> dict[str, Model]:
+        rows = query.run(self._connection, owner_id=self._owner, name=collection.name, **parameters)
         return {key: collection.model.model_validate_json(body) for key, body in rows}
 
     def _run(self, statement: sa.Executable, name: str, **parameters: object) -> "sa.CursorResult[*tuple[Any, ...]]":

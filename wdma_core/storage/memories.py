@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -15,6 +16,7 @@ from wdma_core.storage import bulk, contents
 from wdma_core.storage.lineage import MEMORIES, Lineage
 from wdma_core.storage.owners import OwnerRow
 from wdma_core.storage.packs import Packs
+from wdma_core.storage.prepared import Prepared
 from wdma_core.storage.schema import contents as contents_table
 from wdma_core.storage.schema import memories
 
@@ -27,17 +29,17 @@ _LABELS = ("parent", "form", "source", "origin", "speaker", "agent", "project", 
 _OWNED = _c.owner == sa.bindparam("owner_id")
 _JOINED = memories.join(contents_table, _c.content == contents_table.c.id)
 _RECORDS = sa.select(_c.content, _c.state, contents_table.c.body).select_from(_JOINED).where(_OWNED)
-_BY_ID = _RECORDS.where(_c.id.in_(sa.bindparam("wanted", expanding=True)))
-_BY_SEQ = _RECORDS.where(_c.seq.in_(sa.bindparam("wanted", expanding=True)))
-_BY_FINGERPRINT = _RECORDS.where(_c.fingerprint == sa.bindparam("fingerprint"))
-_AFTER = _RECORDS.where(_c.seq > sa.bindparam("after")).order_by(_c.seq).limit(sa.bindparam("limit"))
+_BY_ID = Prepared(_RECORDS.where(_c.id.in_(sa.bindparam("wanted", expanding=True))))
+_BY_SEQ = Prepared(_RECORDS.where(_c.seq.in_(sa.bindparam("wanted", expanding=True))))
+_BY_FINGERPRINT = Prepared(_RECORDS.where(_c.fingerprint == sa.bindparam("fingerprint")))
+_AFTER = Prepared(_RECORDS.where(_c.seq > sa.bindparam("after")).order_by(_c.seq).limit(sa.bindparam("limit")))
 _CHANGED = sa.select(_c.id).where(_OWNED, _c.revision > sa.bindparam("after"))
 _ENTRIES = (
     sa.select(_c.seq, contents_table.c.terms, contents_table.c.vector)
     .select_from(_JOINED)
     .where(_OWNED, _c.seq.in_(sa.bindparam("wanted", expanding=True)))
 )
-_VECTORS = _ENTRIES.with_only_columns(_c.seq, contents_table.c.vector)
+_VECTORS = Prepared(_ENTRIES.with_only_columns(_c.seq, contents_table.c.vector))
 _UPDATE = memories.update().where(_OWNED, _c.seq == sa.bindparam("row"))
 
 
@@ -118,13 +120,13 @@ class Memories:
         query = query.order_by(_c.at.desc(), _c.seq.desc()).limit(_PAGE)
         if among is not None:
             for start in range(0, len(among), _PAGE):
-                yield from self._select(query.where(_c.seq.in_(among[start : start + _PAGE])))
+                yield from self._page(query.where(_c.seq.in_(among[start : start + _PAGE])))
             return
-        page = self._select(query)
+        page = self._page(query)
         while page:
             yield from page
             before = sa.tuple_(_c.at, _c.seq) < (page[-1].at.timestamp(), page[-1].seq)
-            page = self._select(query.where(before)) if len(page) == _PAGE else []
+            page = self._page(query.where(before)) if len(page) == _PAGE else []
 
     def entries(self, seqs: Iterable[int]) -> dict[int, Entry]:
         """Return the terms and vector of records."""
@@ -139,7 +141,7 @@ class Memories:
         packed = {
             seq: own
             for batch in contents.batches([int(seq) for seq in seqs])
-            for seq, own in self._connection.execute(_VECTORS, {"owner_id": self._owner.id, "wanted": batch}).all()
+            for seq, own in _VECTORS.run(self._connection, owner_id=self._owner.id, wanted=batch)
             if own
         }
         rows = contents.unpack_vector(b"".join(packed.values())).reshape(-1, len(vector))
@@ -259,9 +261,15 @@ class Memories:
             for held in (self._current, self._stored, self._content, self._id_at):
                 held.clear()
 
-    def _select(self, query: sa.Executable, **parameters: object) -> list[Record]:
+    def _select(self, query: Prepared, **parameters: object) -> list[Record]:
+        return self._records(query.run(self._connection, owner_id=self._owner.id, **parameters))
+
+    def _page(self, query: sa.Executable) -> list[Record]:
+        return self._records(self._connection.execute(query, {"owner_id": self._owner.id}).all())
+
+    def _records(self, rows: Iterable[Any]) -> list[Record]:
         found = []
-        for content, state, body in self._connection.execute(query, {"owner_id": self._owner.id} | parameters).all():
+        for content, state, body in rows:
             record = _parsed_lately(state, body) if len(body) < _LONGEST_CACHED else _parsed(state, body)
             if record.id not in self._current:
                 self._track(record, content)

@@ -8,10 +8,11 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from wdma_core.storage.digests import keyed_digest
 from wdma_core.storage.owners import OwnerRow
+from wdma_core.storage.prepared import Prepared
 from wdma_core.storage.schema import messages
 
 _ROWS = sa.select(messages.c.digest, messages.c.memory).where(messages.c.owner == sa.bindparam("owner_id"))
-_FIND = _ROWS.where(messages.c.digest == sa.bindparam("wanted"))
+_FIND = Prepared(_ROWS.where(messages.c.digest == sa.bindparam("wanted")))
 _INSERTS = {
     "sqlite": sqlite.insert(messages).on_conflict_do_nothing(),
     "postgresql": postgresql.insert(messages).on_conflict_do_nothing(),
@@ -35,9 +36,8 @@ class Messages:
     def seen(self, identity: object) -> Seen | None:
         """Look up a message by the JSON value that identifies it."""
         for key in self._owner.state.message_keys:
-            wanted = {"owner_id": self._owner.id, "wanted": keyed_digest(key, identity)}
-            if row := self._connection.execute(_FIND, wanted).first():
-                return Seen(row.memory)
+            for _, memory in _FIND.run(self._connection, owner_id=self._owner.id, wanted=keyed_digest(key, identity)):
+                return Seen(memory)
         return None
 
     def add(self, identities: Iterable[object], memory_id: str | None) -> None:

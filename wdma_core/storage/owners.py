@@ -9,12 +9,14 @@ from sqlalchemy.dialects import postgresql, sqlite
 from wdma_core.records.consent import Consent
 from wdma_core.records.learning import Development
 from wdma_core.storage.digests import new_key
+from wdma_core.storage.prepared import Prepared
 from wdma_core.storage.schema import owners
 
 _COLUMNS = (owners.c.id, owners.c.state, owners.c.upkeep_due)
-_FIND = sa.select(*_COLUMNS).where(owners.c.digest == sa.bindparam("digest"))
-_LOCK = _FIND.with_for_update()
-_SAVE = owners.update().where(owners.c.id == sa.bindparam("row"))
+_ROW = sa.select(*_COLUMNS).where(owners.c.digest == sa.bindparam("digest"))
+_FIND, _LOCK = Prepared(_ROW), Prepared(_ROW.with_for_update())
+_UPDATE = owners.update().where(owners.c.id == sa.bindparam("row")).values(state=sa.bindparam("new"))
+_SAVE, _SAVE_WITH_DUE = Prepared(_UPDATE), Prepared(_UPDATE.values(upkeep_due=sa.bindparam("due")))
 
 
 class OwnerState(BaseModel):
@@ -75,15 +77,16 @@ class OwnerRow:
     """The row as one transaction sees it. An owner who has never written has id 0."""
 
     def __init__(self, connection: sa.Connection, digest: str, *, lock: bool) -> None:
-        row = connection.execute(_LOCK if lock else _FIND, {"digest": digest}).first()
-        if row is None and lock:
+        rows = (_LOCK if lock else _FIND).run(connection, digest=digest)
+        if not rows and lock:
             insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
             values = {"digest": digest, "state": OwnerState().model_dump_json()}
             connection.execute(insert(owners).values(values).on_conflict_do_nothing())
-            row = connection.execute(_LOCK, {"digest": digest}).one()
-        self._stored = (row.state, row.upkeep_due) if row else ("{}", None)
+            rows = _LOCK.run(connection, digest=digest)
+        id, state, due = rows[0] if rows else (0, "{}", None)
+        self._stored = state, due
         self.digest = digest
-        self.id: int = row.id if row else 0
+        self.id: int = id
         self.state = OwnerState.model_validate_json(self._stored[0])
         self.upkeep_due: float | None = self._stored[1]
 
@@ -101,6 +104,6 @@ class OwnerRow:
         """Write the row if it changed."""
         state = self.state.model_dump_json()
         if self.upkeep_due != self._stored[1]:
-            connection.execute(_SAVE, {"row": self.id, "state": state, "upkeep_due": self.upkeep_due})
+            _SAVE_WITH_DUE.run(connection, row=self.id, new=state, due=self.upkeep_due)
         elif state != self._stored[0]:
-            connection.execute(_SAVE, {"row": self.id, "state": state})
+            _SAVE.run(connection, row=self.id, new=state)

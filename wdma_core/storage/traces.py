@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from wdma_core.storage.prepared import Prepared
 from wdma_core.storage.schema import traces
 
 _OWNED = traces.c.owner == sa.bindparam("owner_id")
 _ROWS = sa.select(traces.c.number, traces.c.hash, traces.c.body).where(_OWNED)
-_INSERT = traces.insert()
+_INSERT = Prepared(traces.insert())
 _GET = _ROWS.where(traces.c.number == sa.bindparam("wanted"))
 _PAGE = 1000
 _LOOK_BACK = 200
@@ -32,7 +33,7 @@ class Traces:
 
     def append(self, row: TraceRow) -> None:
         """Store a trace."""
-        self._connection.execute(_INSERT, {"owner": self._owner, **row._asdict()})
+        _INSERT.run(self._connection, owner=self._owner, **row._asdict())
 
     def get(self, number: int) -> TraceRow | None:
         """Return one trace, if it is still kept."""
