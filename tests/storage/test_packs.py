@@ -12,7 +12,7 @@ from wdma_core.influence import narrowing
 from wdma_core.influence.filters import compile_filter
 from wdma_core.kernel.work import reading, write
 from wdma_core.records.memory import Entry
-from wdma_core.storage import contents, scrubbing
+from wdma_core.storage import contents, held_vectors, scrubbing
 from wdma_core.storage.held_vectors import BLOCK
 from wdma_core.storage.postings import hash_of
 from wdma_core.storage.view import _COLUMNS
@@ -110,6 +110,23 @@ def test_a_deletion_takes_the_pack_with_it_at_once(open_store, how):
     assert all(files_holding(store.location, form) for form in forms)
     memory.forget(ids[7]) if how == "forget" else memory.erase()
     assert not any(files_holding(store.location, form) for form in forms)
+
+
+def test_every_finite_half_float_is_widened_exactly():
+    halves = np.arange(2**16).astype("<u2").view("<f2")
+    halves = halves[np.isfinite(halves)]
+    held_vectors._widen(halves.tobytes(), block := np.empty((1, len(halves)), np.float32))
+    assert block.tobytes() == halves.astype(np.float32).tobytes()
+
+
+def test_no_block_keeps_a_forgotten_vector_in_the_process(open_store):
+    filled(store := open_store(**OPTIONS))
+    store.maintain()
+    memory = (cold := open_store(**OPTIONS)).memory(user="u")
+    searched(cold)
+    memory.forget(f"{7:016x}")
+    with reading(memory._access) as work:
+        assert [block.base for block in work.tx.view().vectors._blocks.values()] == [None]
 
 
 def test_the_room_of_destroyed_packs_is_given_back(open_store, monkeypatch):

@@ -38,22 +38,31 @@ class HeldVectors:
     def cosines(self, vector: Vectors, start: int, end: int, stored: Stored) -> Vectors:
         """Return the cosine of each position from `start` up to `end`. One that has no vector scores 0."""
         firsts = range(start - start % BLOCK, end, BLOCK)
-        for first, packed in stored.vector_blocks(first for first in firsts if first not in self._blocks):
-            if packed:
-                self._blocks[first] = unpack_vector(packed).reshape(BLOCK, -1)[: end - first]
+        if missing := [first for first in firsts if first not in self._blocks and first + BLOCK <= end]:
+            self._read_packed(missing, len(vector), stored)
         blocks = (self._block(first, end, len(vector), stored) for first in firsts)
         # A row at a time stays on this thread, where a matrix product would wake a pool that fights the embedder's.
         found: Vectors = np.concatenate([vector[:0], *(np.vecdot(block, vector) for block in blocks)])
         return found[start % BLOCK :]
 
     def drop(self, positions: Iterable[int]) -> None:
-        """Let go of the blocks that hold some positions."""
-        for first in {position - position % BLOCK for position in positions}:
+        """Let go of the blocks that hold some positions, and of those that would keep the same memory in use."""
+        firsts, blocks = {position - position % BLOCK for position in positions}, self._blocks.copy()
+        slabs = {id(blocks[first].base) for first in firsts if first in blocks and blocks[first].base is not None}
+        for first in firsts.union(first for first in blocks if slabs and id(blocks[first].base) in slabs):
             self._blocks.pop(first, None)
 
     def drop_before(self, start: int) -> None:
         """Let go of the blocks that end before a position."""
         self.drop([first for first in self._blocks.copy() if first + BLOCK <= start])
+
+    def _read_packed(self, firsts: list[int], dimension: int, stored: Stored) -> None:
+        # The system provides one large array much faster than many small ones.
+        slab = np.empty((len(firsts), BLOCK, dimension), np.float32)
+        for block, (first, packed) in zip(slab, stored.vector_blocks(firsts), strict=False):
+            if packed:
+                _widen(packed, block)
+                self._blocks[first] = block
 
     def _block(self, first: int, end: int, dimension: int, stored: Stored) -> Vectors:
         held, size = self._blocks.get(first, np.zeros((0, dimension), np.float32)), min(BLOCK, end - first)
@@ -67,3 +76,11 @@ class HeldVectors:
             held[list(rows)] = unpack_vector(b"".join(rows.values())).reshape(-1, dimension)
             self._blocks[first] = held
         return held
+
+
+def _widen(packed: bytes, block: Vectors) -> None:
+    """Do what `unpack_vector` does, in about half the time, by moving the bits of each finite float16 into place."""
+    bits = block.reshape(-1).view(np.int32)
+    np.left_shift(np.frombuffer(packed, "<i2"), 13, out=bits, dtype=np.int32)
+    bits &= ~0x7000_0000  # the copies of the sign
+    block *= np.float32(2.0 ** (127 - 15))  # the two exponents' biases

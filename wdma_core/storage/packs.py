@@ -81,7 +81,7 @@ class Packs:
 
     def vectors(self, firsts: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         """Walk the packed vectors of those of some blocks that have a pack. They are empty where no record has one."""
-        for batch in contents.batches([_key(first) for first in firsts if first < self.end]):
+        for batch in contents.batches([_key(first) for first in firsts]):
             yield from ((int(key), packed) for key, packed in self._run(_VECTORS, wanted=batch))
 
     def put(self, first: int, pack: Pack, vectors: bytes) -> None:
