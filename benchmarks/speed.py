@@ -1,7 +1,8 @@
 """WDMA beside mem0, langchain-chroma and bare embedding: make bench
 
 Each system has a process of its own, the same int8 MiniLM and the same texts. They take turns of a few calls each,
-so that a change in the machine's speed touches all alike.
+so that a change in the machine's speed touches all alike. On a busy machine, BENCH_CLOCK=cpu times calls by the
+processor, which leaves out waiting for the disk.
 """
 
 import argparse
@@ -20,17 +21,18 @@ from benchmarks import chat_texts
 
 ROOT = Path(__file__).parent.parent
 PEERS = ROOT / ".venv-peers" / "bin" / "python"
+CLOCK = time.process_time if os.environ.get("BENCH_CLOCK") == "cpu" else time.perf_counter
 ROUND = 10
 WARMING = 10  # calls of each kind, which load the models and are not counted
 FILLED_AS = {"WDMA without revision": "WDMA"}
 
 
-def each_in_ms(call, arguments, clock=time.perf_counter):
+def each_in_ms(call, arguments):
     times = []
     for each in arguments:
-        start = clock()
+        start = CLOCK()
         call(*each)
-        times.append((clock() - start) * 1000)
+        times.append((CLOCK() - start) * 1000)
     return times
 
 
@@ -85,8 +87,8 @@ def serve(system, _options):
     system.recall("user0", "Where is my kayak?")
     print(flush=True)
     while line := sys.stdin.readline().strip():
-        call, arguments, clock = json.loads(line)
-        print(json.dumps(each_in_ms(getattr(system, call), arguments, getattr(time, clock))), flush=True)
+        call, arguments = json.loads(line)
+        print(json.dumps(each_in_ms(getattr(system, call), arguments)), flush=True)
     system.close()
     print(peak_megabytes())
 
@@ -122,7 +124,7 @@ def compare(stores, scratch, options):
     times = {name: {} for name in stores}
     for call, arguments in rounds(options):
         for name, process in processes.items():
-            print(json.dumps([call, arguments, options.clock]), file=process.stdin, flush=True)
+            print(json.dumps([call, arguments]), file=process.stdin, flush=True)
             times[name].setdefault(call, []).extend(json.loads(process.stdout.readline()))
     print("| | Recall, ms | Remember, ms | Turn, ms | Import, texts/s | Start-up, s | Peak memory, MB | Disk, MB |")
     print("|---|---|---|---|---|---|---|---|")
@@ -154,7 +156,6 @@ def main():
     parser.add_argument("--memories", type=int, default=1000)
     parser.add_argument("--calls", type=int, default=150, help="writes, turns and imported texts, of at most 290")
     parser.add_argument("--only", nargs="+", choices=SYSTEMS, default=list(SYSTEMS), help="the systems to run")
-    parser.add_argument("--clock", choices=["perf_counter", "process_time"], default="perf_counter")
     parser.add_argument("--folder", help="keep the filled stores here, for the next run")
     parser.add_argument("--role", choices=["fill", "serve"], help="fill: only fill the stores")
     parser.add_argument("--system", choices=SYSTEMS, help=argparse.SUPPRESS)
