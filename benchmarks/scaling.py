@@ -35,6 +35,11 @@ def prose(characters, seed):
     return " ".join(text.sentences(characters // 50, seed))[:characters]
 
 
+def ideographs(characters):
+    rng = random.Random(0)
+    return "。".join("".join(chr(0x4E00 + rng.randrange(2500)) for _ in range(19)) for _ in range(characters // 20))
+
+
 def chat_of(count):
     said = text.sentences(count, "chat")
     return [{"role": ("user", "assistant")[n % 2], "content": each} for n, each in enumerate(said)]
@@ -104,9 +109,7 @@ def overwriting(store, scale):
 
 def chinese(store, scale):
     """Storing 100,000 Chinese characters, for each 1,000"""
-    rng = random.Random(0)
-    clauses = ("".join(chr(0x4E00 + rng.randrange(2500)) for _ in range(19)) for _ in range(5000 * scale))
-    said = "。".join(clauses)
+    said = ideographs(100_000 * scale)
     return took(lambda: store.memory(user="u").remember(said)) / (100 * scale)
 
 
@@ -118,9 +121,10 @@ def odd_texts(store, count):
 
         def cost(size, seed=seed, motif=motif):
             memory, said = store.memory(user=f"{seed} {size}"), (motif * size)[:size]
-            return took(lambda: (memory.remember_messages([("user", said), ("assistant", said)]), memory.recall(said)))
+            storing = took(lambda: memory.remember_messages([("user", said), ("assistant", said)]))
+            return storing + took(lambda: memory.recall(f"{said} why"))  # a blank query is refused
 
-        small, large = cost(3_000), cost(30_000)
+        small, large = cost(9_000), cost(90_000)
         growth.append((round(large / small, 1), round(large), motif))
     print("Ten times the text takes so many times as long, and so many ms:", *sorted(growth)[-8:], sep="\n")
 
@@ -174,6 +178,6 @@ if __name__ == "__main__":
         sys.exit(costs(*arguments))
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if command == "odd":
-            sys.exit(odd_texts(stack.enter_context(MemoryStore.open(folder, **PLAIN)), int(*arguments or [200])))
+            sys.exit(odd_texts(stack.enter_context(MemoryStore.open(folder, **PLAIN)), int(*arguments or [100])))
         times = room(stack.enter_context(servers.Postgres()).new_database() if "postgres" in arguments else folder)
     print(f"{len(times)} recalls: median {median(times):.0f} ms, slowest {max(times):.0f} ms")

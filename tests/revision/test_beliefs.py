@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import statuses, texts
 
+pytestmark = pytest.mark.both_databases(chroma=True)
+
 JOBS = [("Halden Glass", "2025-01-10"), ("Birchway", "2025-04-10"), ("Norlys", "2025-06-10")]
 
 
@@ -70,7 +72,8 @@ def test_one_outdated_sentence_stands_apart_and_the_rest_stays(memory):
     context = memory.recall("Where do I live, and what is my cat called?")
     (old,) = context.withheld
     assert (old.text, old.status, old.metadata, old.parent) == ("I live in Berlin.", "superseded", {"n": 1}, id)
-    assert "I play the oboe. My cat is called Pepper." in context.text
+    assert "user: My cat is called Pepper.\n" in context.text
+    assert "user: I play the oboe.\n" in memory.recall("Do I play the oboe?").text
     assert (memory.get(id).text, memory.get(id).status, memory.get(old.id).text) == (message, "current", old.text)
 
 
@@ -238,3 +241,9 @@ def test_nothing_outdates_a_question(memory):
     asked = memory.remember("Where do I live?").id
     told = memory.remember("I moved to Lisbon.").id
     assert [memory.get(id).status for id in (asked, told)] == ["current", "current"]
+
+
+def test_a_move_does_not_take_the_dog_with_it(memory):
+    memory.remember_many({"text": text} for text in ["I live in Leeds with my dog Biscuit", "I moved to Bristol."])
+    assert "Biscuit" in memory.recall("What is my dog called?").text
+    assert "Leeds" not in memory.recall("Where do I live?").text

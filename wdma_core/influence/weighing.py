@@ -24,6 +24,7 @@ _ALWAYS_ENOUGH = 0.58
 _OF_AN_UNMET_TERM = 0.25
 _OF_ITS_DAY = 2  # few of the examples name a date, so the network makes too little of one
 _UNANSWERED = 0.5
+_ONCE_ANSWERED = 4  # beside the sure answer to a single question, a long shot is of less use
 _REPORTED = 3
 
 
@@ -51,6 +52,7 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
     kinds = [Trait(each) for each in distinct.tolist()]
     least = np.array([_least(query, own, policy.gate.least_chance, is_first=False) for own in kinds])[kind_of]
     least[order[0]] = _least(query, kinds[kind_of[order[0]]], policy.gate.least_chance, is_first=True)
+    least *= 1 + _ONCE_ANSWERED * query.wants(Need.ASK) * float(chances.max()) ** 2 * (not query.speakers)
     is_private = np.array([Trait.PRIVATE in own and not query.speakers for own in kinds])[kind_of]
     enough = max(_ALWAYS_ENOUGH, policy.gate.least_chance)
     passes = chances >= np.minimum(least * np.where(is_private, _OF_A_PRIVATE_MATTER, 1), enough)
@@ -66,7 +68,8 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
 def _least(query: Query, traits: Trait, least_chance: float, *, is_first: bool) -> float:
     """Return the chance that a memory needs. `is_first` is for the likeliest of all."""
     needs = query.needs or {Need.ASK: 1}
-    least = least_chance * math.prod(_DEMANDS.get(need, 1) ** share for need, share in needs.items())
+    demand = math.prod(_DEMANDS.get(need, 1) ** share for need, share in needs.items())
+    least = least_chance * (max(demand, 1) if Trait.DIRECTS in traits else demand)  # an instruction seldom answers
     least *= _IN_ANY_LANGUAGE ** (query.is_multilingual * query.wants(Need.ASK, Need.MANY, Need.USE))
     if query.speakers:
         return float(least * _AMONG_SPEAKERS)
