@@ -22,7 +22,7 @@ from benchmarks.victims import BUSY, migrating_victim, victim
 from tests import servers
 from tests.helpers import hashed_words
 from tests.storage import released
-from wdma_core import MemoryStore
+from wdma_core import MemoryStore, Policy
 
 EVERYTHING = 10_000_000
 WARMING = 3  # writes of each process in a crowd, which load the models and are not counted
