@@ -96,7 +96,7 @@ class Chat(Handle):
             return shown.shown(work, self._session)
 
     def note(self, names: Sequence[str]) -> None:
-        """Keep names, with no text, among those that `shown` returns."""
+        """Record some names of the caller's own beside this chat's contexts, for `shown` to return later."""
         write(self._access, shown.keep, self._session, Note(names=tuple(checks.ids(names, "names"))))
 
     def _write(self, messages: Iterable[Mapping[str, Any]], *, from_start: bool) -> list[dict[str, Any]]:
