@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -14,6 +15,8 @@ from wdma_core.records.traits import Trait, traits_of
 from wdma_core.storage import bulk, contents
 from wdma_core.storage.lineage import MEMORIES, Lineage
 from wdma_core.storage.owners import OwnerRow
+from wdma_core.storage.packs import Packs
+from wdma_core.storage.prepared import Prepared
 from wdma_core.storage.schema import contents as contents_table
 from wdma_core.storage.schema import memories
 
@@ -26,17 +29,17 @@ _LABELS = ("parent", "form", "source", "origin", "speaker", "agent", "project", 
 _OWNED = _c.owner == sa.bindparam("owner_id")
 _JOINED = memories.join(contents_table, _c.content == contents_table.c.id)
 _RECORDS = sa.select(_c.content, _c.state, contents_table.c.body).select_from(_JOINED).where(_OWNED)
-_BY_ID = _RECORDS.where(_c.id.in_(sa.bindparam("wanted", expanding=True)))
-_BY_SEQ = _RECORDS.where(_c.seq.in_(sa.bindparam("wanted", expanding=True)))
-_BY_FINGERPRINT = _RECORDS.where(_c.fingerprint == sa.bindparam("fingerprint"))
-_AFTER = _RECORDS.where(_c.seq > sa.bindparam("after")).order_by(_c.seq).limit(sa.bindparam("limit"))
+_BY_ID = Prepared(_RECORDS.where(_c.id.in_(sa.bindparam("wanted", expanding=True))))
+_BY_SEQ = Prepared(_RECORDS.where(_c.seq.in_(sa.bindparam("wanted", expanding=True))))
+_BY_FINGERPRINT = Prepared(_RECORDS.where(_c.fingerprint == sa.bindparam("fingerprint")))
+_AFTER = Prepared(_RECORDS.where(_c.seq > sa.bindparam("after")).order_by(_c.seq).limit(sa.bindparam("limit")))
 _CHANGED = sa.select(_c.id).where(_OWNED, _c.revision > sa.bindparam("after"))
 _ENTRIES = (
     sa.select(_c.seq, contents_table.c.terms, contents_table.c.vector)
     .select_from(_JOINED)
     .where(_OWNED, _c.seq.in_(sa.bindparam("wanted", expanding=True)))
 )
-_VECTORS = _ENTRIES.with_only_columns(_c.seq, contents_table.c.vector)
+_VECTORS = Prepared(_ENTRIES.with_only_columns(_c.seq, contents_table.c.vector))
 _UPDATE = memories.update().where(_OWNED, _c.seq == sa.bindparam("row"))
 
 
@@ -50,6 +53,7 @@ class Memories:
         self._connection = connection
         self._owner = owner
         self._lineage = Lineage(connection, owner.id)
+        self._packs = Packs(connection, owner)
         self._current: dict[str, Record] = {}
         self._stored: dict[str, Record] = {}
         self._content: dict[str, int] = {}
@@ -99,11 +103,13 @@ class Memories:
         until: datetime | None = None,
         forms: Iterable[Form] | None = None,
         trait: Trait | None = None,
+        among: Sequence[int] | None = None,
         **labels: str | None,
     ) -> Iterator[Record]:
         """Walk records by event time, a page at a time.
 
-        `labels` are exact matches on source, origin, speaker, agent, project or session.
+        `labels` are exact matches on source, origin, speaker, agent, project or session. `among` narrows the walk to
+        some arrival numbers, which the caller has put in its order.
         """
         self.flush()
         query = _RECORDS.where(*(_c[name] == value for name, value in labels.items()))
@@ -112,11 +118,15 @@ class Memories:
         query = query.where(_c.form.in_(list(forms))) if forms is not None else query
         query = query.where(_c.traits.bitwise_and(int(trait)) != 0) if trait else query
         query = query.order_by(_c.at.desc(), _c.seq.desc()).limit(_PAGE)
-        page = self._select(query)
+        if among is not None:
+            for start in range(0, len(among), _PAGE):
+                yield from self._page(query.where(_c.seq.in_(among[start : start + _PAGE])))
+            return
+        page = self._page(query)
         while page:
             yield from page
             before = sa.tuple_(_c.at, _c.seq) < (page[-1].at.timestamp(), page[-1].seq)
-            page = self._select(query.where(before)) if len(page) == _PAGE else []
+            page = self._page(query.where(before)) if len(page) == _PAGE else []
 
     def entries(self, seqs: Iterable[int]) -> dict[int, Entry]:
         """Return the terms and vector of records."""
@@ -131,7 +141,7 @@ class Memories:
         packed = {
             seq: own
             for batch in contents.batches([int(seq) for seq in seqs])
-            for seq, own in self._connection.execute(_VECTORS, {"owner_id": self._owner.id, "wanted": batch}).all()
+            for seq, own in _VECTORS.run(self._connection, owner_id=self._owner.id, wanted=batch)
             if own
         }
         rows = contents.unpack_vector(b"".join(packed.values())).reshape(-1, len(vector))
@@ -238,6 +248,7 @@ class Memories:
             chosen = _c.seq.in_([record.seq for record in batch])
             self._connection.execute(memories.delete().where(_OWNED, chosen), {"owner_id": self._owner.id})
         contents.remove(self._connection, [self._content[record.id] for record in records])
+        self._packs.drop(record.seq for record in records)
         self._lineage.drop(MEMORIES, [record.id for record in records])
         for record in records:
             del self._current[record.id], self._id_at[record.seq]
@@ -249,6 +260,9 @@ class Memories:
 
     def flush(self) -> None:
         """Write what was saved."""
+        if not self._unwritten:
+            return
+        reworded, changed = list[int](), list[int]()
         for id, entry in self._unwritten.items():
             old, new = self._stored[id], self._current[id]
             values = _state(new)
@@ -258,11 +272,14 @@ class Memories:
             if entry or _viewed(old) != _viewed(new):
                 self._owner.state.revision += 1
                 values["revision"] = self._owner.state.revision
+                (reworded if entry or old.metadata != new.metadata else changed).append(new.seq)
             if old.sources != new.sources:
                 self._lineage.drop(MEMORIES, [id])
                 self._lineage.add(MEMORIES, {id: new.sources})
             self._connection.execute(_UPDATE, {"owner_id": self._owner.id, "row": new.seq} | values)
             self._stored[id] = new
+        self._packs.drop(reworded)
+        self._packs.fall_behind(changed)
         self._unwritten.clear()
 
     def let_go(self) -> None:
@@ -271,9 +288,15 @@ class Memories:
             for held in (self._current, self._stored, self._content, self._id_at):
                 held.clear()
 
-    def _select(self, query: sa.Executable, **parameters: object) -> list[Record]:
+    def _select(self, query: Prepared, **parameters: object) -> list[Record]:
+        return self._records(query.run(self._connection, owner_id=self._owner.id, **parameters))
+
+    def _page(self, query: sa.Executable) -> list[Record]:
+        return self._records(self._connection.execute(query, {"owner_id": self._owner.id}).all())
+
+    def _records(self, rows: Iterable[Any]) -> list[Record]:
         found = []
-        for content, state, body in self._connection.execute(query, {"owner_id": self._owner.id} | parameters).all():
+        for content, state, body in rows:
             record = _parsed_lately(state, body) if len(body) < _LONGEST_CACHED else _parsed(state, body)
             if record.id not in self._current:
                 self._track(record, content)
@@ -293,7 +316,8 @@ def packed(record: Record, entry: Entry) -> contents.Packed:
 
 def _viewed(record: Record) -> tuple[object, ...]:
     """Return what views and chats must hear of when it changes."""
-    return record.said, record.expires, record.revision.marks, record.retention.pinned, record.sentences
+    kept, metadata = record.retention, repr(record.metadata)  # True equals 1, but no filter takes one for the other
+    return record.said, record.expires, record.revision.marks, kept.pinned, kept.critical, record.sentences, metadata
 
 
 def _parsed(state: bytes, body: bytes) -> Record:

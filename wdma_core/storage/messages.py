@@ -8,10 +8,11 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from wdma_core.storage.digests import keyed_digest
 from wdma_core.storage.owners import OwnerRow
+from wdma_core.storage.prepared import Prepared
 from wdma_core.storage.schema import messages
 
 _ROWS = sa.select(messages.c.digest, messages.c.memory).where(messages.c.owner == sa.bindparam("owner_id"))
-_AMONG = _ROWS.where(messages.c.digest.in_(sa.bindparam("wanted", expanding=True)))
+_FIND = Prepared(_ROWS.where(messages.c.digest == sa.bindparam("wanted")))
 _INSERTS = {
     "sqlite": sqlite.insert(messages).on_conflict_do_nothing(),
     "postgresql": postgresql.insert(messages).on_conflict_do_nothing(),
@@ -34,9 +35,10 @@ class Messages:
 
     def seen(self, identity: object) -> Seen | None:
         """Look up a message by the JSON value that identifies it."""
-        wanted = [keyed_digest(key, identity) for key in self._owner.state.message_keys]
-        row = self._connection.execute(_AMONG, {"owner_id": self._owner.id, "wanted": wanted}).first()
-        return Seen(row.memory) if row else None
+        for key in self._owner.state.message_keys:
+            for _, memory in _FIND.run(self._connection, owner_id=self._owner.id, wanted=keyed_digest(key, identity)):
+                return Seen(memory)
+        return None
 
     def add(self, identities: Iterable[object], memory_id: str | None) -> None:
         """Note a message as taken in under some identities, but for those that are taken."""
