@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from os.path import commonprefix
 
 import numpy as np
 
@@ -23,10 +24,12 @@ def topic_of(request: str, language: str, asking: Collection[str], chance: Calla
 
 
 def on_topic(topic: str, sentences: Sequence[str], embed: Callable[[str], Vectors], *, guess: bool) -> list[bool]:
-    """Tell which of some sentences a topic covers. With `guess`, the nearest is covered if it is near at all."""
+    """Tell which sentences a topic covers. With `guess`, the nearest is covered if near, or if it shares a word."""
     vector = embed(topic)
     scores = [float(embed(each) @ vector) + _OF_ITS_WORDS * _share_held(topic, each) for each in sentences]
-    least = float(np.clip(max(scores, default=0), _BEST_GUESS, _ON_TOPIC)) if guess else _ON_TOPIC
+    best = int(np.argmax(scores)) if sentences else None
+    is_guessed = guess and best is not None and (scores[best] >= _BEST_GUESS or _share_held(topic, sentences[best]))
+    least = min(max(scores), _ON_TOPIC) if is_guessed else _ON_TOPIC
     return [score >= least or _share_held(topic, each) == 1 for score, each in zip(scores, sentences, strict=True)]
 
 
@@ -42,9 +45,9 @@ def _share_held(topic: str, sentence: str) -> float:
 
 
 def _is_one_word(first: str, second: str) -> bool:
-    short, long = sorted((first, second), key=len)
-    is_a_root = len(short) >= _SHORTEST_ROOT and short.isalpha() and len(long) - len(short) < _SHORTEST_ROOT
-    return short == long or (is_a_root and long.startswith(short))
+    root = commonprefix([first, second])
+    is_a_root = len(root) >= _SHORTEST_ROOT + (root not in (first, second)) and root.isalpha()
+    return first == second or (is_a_root and max(len(first), len(second)) - len(root) < _SHORTEST_ROOT)
 
 
 def _naming(clause: str, language: str, asking: Collection[str]) -> str:
