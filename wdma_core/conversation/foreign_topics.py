@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def _share_held(topic: str, sentence: str) -> float:
 
 
 def _is_one_word(first: str, second: str) -> bool:
-    root = commonprefix([first, second])
+    root = "".join(own for own, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
     is_a_root = len(root) >= _SHORTEST_ROOT + (root not in (first, second)) and root.isalpha()
     return first == second or (is_a_root and max(len(first), len(second)) - len(root) < _SHORTEST_ROOT)
 
