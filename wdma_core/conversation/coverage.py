@@ -19,7 +19,7 @@ FILE = Path(__file__).with_name("coverage.npz")
 _ATTRIBUTE = re.compile(r"\b(?:my|our|the)(?: [\w']+){1,3} (?:is|are)\b", re.IGNORECASE)
 _MOST_TOPIC_WORDS = 8
 _WORTH_JUDGING, _MOST_JUDGED = 0.02, 16
-_BESIDE_A_NAMED_ONE, _ON_TOPIC, _BEST_GUESS = 0.6, 0.45, 0.15
+_ON_TOPIC, _BEST_GUESS = 0.4, 0.15  # to leave a sentence that was to be forgotten is worse than to take one too many
 
 
 def on_topic(topic: str, sentences: Sequence[str], embed: Callable[[str], Vectors]) -> list[bool]:
@@ -31,12 +31,11 @@ def on_topic(topic: str, sentences: Sequence[str], embed: Callable[[str], Vector
     for n in worth_judging(topic, sentences, chances):
         chances[n] = linear.chances(np.append(rows[n], withdrawal_odds(topic, sentences[n])), weights["with_judge"])
     named = [names(sentence, topic) for sentence in sentences]
-    least = _BESIDE_A_NAMED_ONE if any(named) else _ON_TOPIC
     if not any(named):  # whoever asks to have something forgotten has most likely said it
         rarest = max(topic.split(), key=lambda word: bool(terms_of(word)) * entry("".join(terms_of(word))).rarity)
         guesses = chances + _BEST_GUESS * np.array([names(sentence, rarest) for sentence in sentences])
         named[int(guesses.argmax())] = bool(guesses.max() >= _BEST_GUESS)
-    return [is_named or bool(chance >= least) for is_named, chance in zip(named, chances, strict=True)]
+    return [is_named or bool(chance >= _ON_TOPIC) for is_named, chance in zip(named, chances, strict=True)]
 
 
 def worth_judging(topic: str, sentences: Sequence[str], chances: Vectors) -> list[int]:

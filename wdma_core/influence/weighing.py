@@ -16,7 +16,7 @@ from wdma_core.records.traits import Trait
 LASTING = Trait.LASTING | Trait.DIRECTS
 _DEMANDS = {Need.TALK: 3, Need.TASK: 6, Need.ASK: 0.2, Need.MANY: 0.13, Need.OWN_WORDS: 0.25}
 """What each need multiplies the least chance by. A miss costs most where only memory can answer."""
-_AMONG_SPEAKERS = 0.07  # an answer is then spread over several people's turns
+_AMONG_SPEAKERS = 0.04  # an answer is then spread over several people's turns
 _OF_A_PREFERENCE = 0.15  # in advice, to go against one is worse than to mention it for nothing
 _IN_ANY_LANGUAGE = 0.4  # the multilingual model sees less of what answers a question than the network expects
 _IN_OTHER_LANGUAGES, _OF_A_DOUBTFUL_TASK = 0.65, 0.65  # in those it sees less again, and is less sure of the need
@@ -28,6 +28,7 @@ _OF_AN_UNMET_TERM = 0.25
 _OF_ITS_DAY = 2  # few of the examples name a date, so the network makes too little of one
 _UNANSWERED = 0.5
 _ONCE_ANSWERED = 4  # beside the sure answer to a single question, a long shot is of less use
+_UNRANKED = 0.01
 _REPORTED = 3
 
 
@@ -55,17 +56,20 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
     kinds = [Trait(each) for each in distinct.tolist()]
     least = np.array([_least(query, own, policy.gate.least_chance, is_first=False) for own in kinds])[kind_of]
     least[order[0]] = _least(query, kinds[kind_of[order[0]]], policy.gate.least_chance, is_first=True)
-    least *= 1 + _ONCE_ANSWERED * query.wants(Need.ASK) * float(chances.max()) ** 2 * (not query.speakers)
+    bars = least * (1 + _ONCE_ANSWERED * query.wants(Need.ASK) * float(chances.max()) ** 2 * (not query.speakers))
     is_private = np.array([Trait.PRIVATE in own and not query.speakers for own in kinds])[kind_of]
     enough = max(_enough(query), policy.gate.least_chance)
-    passes = chances >= np.minimum(least * np.where(is_private, _OF_A_PRIVATE_MATTER, 1), enough)
+    passes = chances >= np.minimum(bars * np.where(is_private, _OF_A_PRIVATE_MATTER, 1), enough)
     if _is_worth_completing(query):
         passes |= _completing(query, evidence, at, chances * (chances >= least * _OF_AN_UNMET_TERM), passes)
+    # Few of the network's examples are long talks between people, and those the search puts in a better order.
+    discounts = (ranking.score[at] / max(ranking.score.max(), 1e-6) + _UNRANKED) ** 2 if query.speakers else 1
+    relevances = np.minimum(chances * discounts, 1).tolist()
     for place, n in enumerate(order):
-        doubt = None if passes[n] else Reason.PRIVATE if chances[n] >= least[n] else Reason.UNLIKELY
+        doubt = None if passes[n] else Reason.PRIVATE if chances[n] >= bars[n] else Reason.UNLIKELY
         if doubt is None or (place < _REPORTED and ranking.score[at[n]]):
             # Age does not hide who the user is.
-            yield Weighed(n, float(chances[n]), bool(is_strong[n] or kinds[kind_of[n]] & LASTING), doubt)
+            yield Weighed(n, relevances[n], bool(is_strong[n] or kinds[kind_of[n]] & LASTING), doubt)
 
 
 def _enough(query: Query) -> float:
