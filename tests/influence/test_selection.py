@@ -180,7 +180,7 @@ def test_histories_that_were_not_trained_on_meet_their_floors(timed):
     for history in some:
         timed.memory(history.name).remember_many(history.rows)
     figures = {name: mean for name, (mean, _) in selection.score(timed, some, timed.policy).items()}
-    assert figures["needed messages shown"] >= 0.7 and figures["lines that bear on the request"] >= 0.55
+    assert figures["needed messages shown"] >= 0.8 and figures["lines that bear on the request"] >= 0.5
     assert figures["instructions in force"] >= 0.7 and figures["tokens"] <= 200
 
 

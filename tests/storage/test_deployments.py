@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -189,10 +190,15 @@ def test_a_hosted_chroma_is_written_within_its_quota_and_not_waited_for_when_fro
 def test_no_file_of_an_index_is_open_when_it_is_removed(open_store, monkeypatch):
     remove, still_open = chroma_embedded._remove, []
 
-    def checked(folder):
+    def opened(folder):
         held = (os.path.realpath(link) for link in Path("/proc/self/fd").iterdir())
         mapped = Path("/proc/self/maps").read_text().splitlines()
-        still_open.append([path for path in (*held, *mapped) if str(folder) in path])
+        return [path for path in (*held, *mapped) if str(folder) in path]
+
+    def checked(folder):
+        for _ in range(100):  # Chroma finishes closing on a thread of its own
+            time.sleep(0.05 * bool(opened(folder)))
+        still_open.append(opened(folder))
         remove(folder)
 
     monkeypatch.setattr(chroma_embedded, "_remove", checked)

@@ -17,7 +17,7 @@ LASTING = Trait.LASTING | Trait.DIRECTS
 _DEMANDS = {Need.TALK: 3, Need.TASK: 6, Need.ASK: 0.2, Need.MANY: 0.13, Need.OWN_WORDS: 0.25}
 """What each need multiplies the least chance by. A miss costs most where only memory can answer."""
 _AMONG_SPEAKERS = 0.04  # an answer is then spread over several people's turns
-_OF_A_PREFERENCE = 0.15  # in advice, to go against one is worse than to mention it for nothing
+_OF_A_PREFERENCE, _OF_WHAT_LASTS = 0.17, 0.28  # in advice, to go against one is worse than to mention it for nothing
 _IN_ANY_LANGUAGE = 0.4  # the multilingual model sees less of what answers a question than the network expects
 _IN_OTHER_LANGUAGES, _OF_A_DOUBTFUL_TASK = 0.65, 0.65  # in those it sees less again, and is less sure of the need
 _SURELY_IDLE = 0.85
@@ -28,6 +28,7 @@ _OF_AN_UNMET_TERM = 0.25
 _OF_ITS_DAY = 2  # few of the examples name a date, so the network makes too little of one
 _UNANSWERED = 0.5
 _ONCE_ANSWERED = 4  # beside the sure answer to a single question, a long shot is of less use
+_A_SECOND_ANSWER = 0.3  # the share of the question's words from which a memory may answer another part of it
 _UNRANKED = 0.01
 _REPORTED = 3
 
@@ -56,7 +57,8 @@ def weigh(query: Query, evidence: Evidence, ranking: Ranking, at: Positions, pol
     kinds = [Trait(each) for each in distinct.tolist()]
     least = np.array([_least(query, own, policy.gate.least_chance, is_first=False) for own in kinds])[kind_of]
     least[order[0]] = _least(query, kinds[kind_of[order[0]]], policy.gate.least_chance, is_first=True)
-    bars = least * (1 + _ONCE_ANSWERED * query.wants(Need.ASK) * float(chances.max()) ** 2 * (not query.speakers))
+    is_answered = query.wants(Need.ASK) * float(chances.max()) ** 2 * (not query.speakers)
+    bars = least * (1 + _ONCE_ANSWERED * is_answered * (evidence.keywords.coverage[at] < _A_SECOND_ANSWER))
     is_private = np.array([Trait.PRIVATE in own and not query.speakers for own in kinds])[kind_of]
     enough = max(_enough(query), policy.gate.least_chance)
     passes = chances >= np.minimum(bars * np.where(is_private, _OF_A_PRIVATE_MATTER, 1), enough)
@@ -97,8 +99,10 @@ def _least(query: Query, traits: Trait, least_chance: float, *, is_first: bool) 
         least *= _OF_A_DOUBTFUL_TASK ** (4 * task * (1 - task))
     if query.speakers:
         return float(least * _AMONG_SPEAKERS)
-    if traits & (Trait.PREFERENCE | Trait.DIRECTS) or (is_first and Trait.LASTING in traits):
+    if Trait.PREFERENCE in traits:
         least *= _OF_A_PREFERENCE ** query.wants(Need.USE)
+    elif Trait.DIRECTS in traits or (is_first and Trait.LASTING in traits):
+        least *= _OF_WHAT_LASTS ** query.wants(Need.USE)
     return float(least * (_OF_CHATTER ** (1 - query.wants(Need.OWN_WORDS)) if Trait.CHATTER in traits else 1))
 
 

@@ -36,7 +36,7 @@ class Trait(IntFlag):
     FORMATIVE = 131_072
     """It tells of a formative event, or is a summary that quotes one."""
     QUESTION = 262_144
-    """It asks for something, and tells nothing."""
+    """It is a whole message that asks for something, and tells nothing."""
 
 
 def trait_for(name: str | None) -> Trait | None:
@@ -74,7 +74,7 @@ def traits_of(record: Record) -> Trait:
         Trait.PRIVATE: any(each.is_private for each in record.sentences),
         Trait.FORMATIVE: consequence_of(record) >= FORMATIVE,
         Trait.CHATTER: is_chatter,
-        Trait.QUESTION: is_chatter and Role.QUESTION in roles,
+        Trait.QUESTION: is_chatter and Role.QUESTION in roles and not record.parent,
         Trait.CRITICAL: retention.critical in (Critical.SAFETY, Critical.CONSTRAINT) and not record.parts,
     }
     return Trait(sum(trait for trait, is_held in held.items() if is_held))
