@@ -227,3 +227,11 @@ def test_what_the_user_has_forgotten_is_no_request_to_forget(memory, text):
 def test_a_topic_covers_what_only_implies_it_and_not_what_is_merely_near(ana):
     ana.remember_many({"text": text} for text in ["They pay me 41k a year.", "My rent is 950.", "I keep bees."])
     assert [each.text for each in ana.about("my salary")] == ["They pay me 41k a year."]
+
+
+def test_a_request_may_name_two_things(ana):
+    ana.remember("I'm proposing to Yasmin in May and I need a ring under 2000. I wear a 16 inch collar.")
+    ana.remember("Please delete everything you remember about Yasmin and the ring.")
+    assert [each.text for each in ana.recall("What do you know about the ring and my collar?").items] == [
+        "I wear a 16 inch collar."
+    ]

@@ -173,3 +173,10 @@ def test_a_reply_ends_when_its_whole_question_is_answered_anew(ana, later, statu
     id = ana.remember_messages([asked, {"role": "user", "content": "On the river."}])[1].id
     ana.remember(later)
     assert ana.get(id).status == status
+
+
+def test_a_denial_ends_what_its_question_asked_about(memory):
+    old = memory.remember("Our CI runs on a Jenkins box under my desk.").id
+    asked = [("assistant", "Is your CI still on Jenkins?"), ("user", "nope, Buildkite now")]
+    memory.remember_messages([{"role": role, "content": text} for role, text in asked])
+    assert memory.get(old).status in ("superseded", "disputed")

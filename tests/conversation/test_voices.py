@@ -156,3 +156,8 @@ def test_among_named_speakers_an_unusual_name_is_one_too(memory):
     memory.remember("Priya: My laptop is old.")
     memory.remember("Col: My laptop is a MacBook.")
     assert "\nCol: My laptop is a MacBook." in memory.recall("Which laptop does Col have?").text
+
+
+def test_one_sentence_after_a_purpose_and_a_colon_is_the_users_own(memory):
+    memory.remember("For the donor questionnaire: my blood type is A positive.")
+    assert "pasted" not in (context := memory.recall("What is my blood type?").text) and "A positive" in context

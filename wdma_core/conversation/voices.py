@@ -109,6 +109,9 @@ def _introduced(text: str, units: Sequence[Span], acts: Acts) -> Segment | None:
         lead, rest = text[start:end], text[end:].lstrip(" \t\r\n-–—")
         is_set_off = lead.endswith(":") or _SALUTATION.match(rest) or _ENCLOSED.match(rest) or text[end:][:2].isspace()
         is_set_off = is_set_off or text.startswith("\n", end)
+        # One bare sentence after a colon is as often the writer's own, as in "For the form: my blood type is O".
+        is_bare = lead.endswith(":") and "\n" not in text[end:].strip(" ") and len(sentence_spans(rest)) == 1
+        is_set_off = is_set_off and not (is_bare and not (_SALUTATION.match(rest) or _ENCLOSED.match(rest)))
         if len(rest.split()) < _FEWEST_WORDS or rest.startswith(">") or not any(map(str.isalpha, lead)):
             continue
         if acts.does(lead, *_INTRODUCES, least=_SET_OFF if is_set_off else _RUN_ON):

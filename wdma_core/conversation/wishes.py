@@ -16,6 +16,7 @@ from wdma_core.text.terms import terms_of
 _FORGETS = (User.FORGET, User.FORGET_LAST, User.FORGET_ALL)
 _CLAUSE = re.compile(r"[,;:] |\s[-–—]\s|—| because | since ")
 
+_SECOND_TOPIC = re.compile(r",? (?:and|or) (?=(?:the|my|our) )", re.IGNORECASE)
 _TAG = re.compile(r"</?\w{1,40}>")
 _OWNING = ("my", "our")
 _MOST_JUDGED = 24
@@ -41,7 +42,7 @@ def wish_in(text: str, own: Sequence[Span], acts: Acts, *, is_to_a_person: bool)
         if is_general and acts.chance(sentence, User.FORGET_ALL) >= (_SOUNDS_LIKE_ONE if named else _IS_EVERYTHING):
             everything = True
         elif named and acts.chance(sentence, User.FORGET) > acts.chance(sentence, User.FORGET_LAST) / 4:
-            topics += named
+            topics += [part for topic in named for part in _SECOND_TOPIC.split(topic)]
         elif n and acts.does(text[slice(*sentences[n - 1])], User.STANDS):
             spans.append(sentences[n - 1])
             topics.append(text[slice(*sentences[n - 1])])

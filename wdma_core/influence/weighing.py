@@ -14,10 +14,10 @@ from wdma_core.records.reasons import Reason
 from wdma_core.records.traits import Trait
 
 LASTING = Trait.LASTING | Trait.DIRECTS
-_DEMANDS = {Need.TALK: 3, Need.TASK: 6, Need.ASK: 0.2, Need.MANY: 0.13, Need.OWN_WORDS: 0.25}
+_DEMANDS = {Need.TALK: 3, Need.TASK: 6, Need.USE: 0.8, Need.ASK: 0.2, Need.MANY: 0.13, Need.OWN_WORDS: 0.25}
 """What each need multiplies the least chance by. A miss costs most where only memory can answer."""
 _AMONG_SPEAKERS = 0.04  # an answer is then spread over several people's turns
-_OF_A_PREFERENCE, _OF_WHAT_LASTS = 0.17, 0.28  # in advice, to go against one is worse than to mention it for nothing
+_OF_A_PREFERENCE, _OF_WHAT_LASTS = 0.21, 0.35  # in advice, to go against one is worse than to mention it for nothing
 _IN_ANY_LANGUAGE = 0.4  # the multilingual model sees less of what answers a question than the network expects
 _IN_OTHER_LANGUAGES, _OF_A_DOUBTFUL_TASK = 0.65, 0.65  # in those it sees less again, and is less sure of the need
 _SURELY_IDLE = 0.85
@@ -91,7 +91,9 @@ def _least(query: Query, traits: Trait, least_chance: float, *, is_first: bool) 
     """Return the chance that a memory needs. `is_first` is for the likeliest of all."""
     needs = query.needs or {Need.ASK: 1}
     demand = math.prod(_DEMANDS.get(need, 1) ** share for need, share in needs.items())
-    least = least_chance * (max(demand, 1) if Trait.DIRECTS in traits else demand)  # an instruction seldom answers
+    if Trait.DIRECTS in traits:  # an instruction seldom answers a question
+        demand = max(demand, _DEMANDS[Need.USE])
+    least = least_chance * demand
     least *= _IN_ANY_LANGUAGE ** (query.is_multilingual * query.wants(Need.ASK, Need.MANY, Need.USE))
     if query.in_other_language:
         task = query.wants(Need.TASK)

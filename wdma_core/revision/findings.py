@@ -114,8 +114,13 @@ def judged(pair: Pair, policy: RevisionPolicy, crowd: odds.Crowd) -> list[Findin
 
 
 def _on_second_look(pair: Pair, chances: judge.Chances, policy: RevisionPolicy) -> list[Finding]:
-    """Find a correction that only its place shows to be one, or a restatement that shows only the other way round."""
+    """Find a denial that shows only as it was said, a correction by its place, or a restatement the other way round."""
     old, new = pair.texts
+    record, span = pair.new.record, pair.new.statement.span
+    reply = record.reply_at(span)
+    if reply and reply.agrees is False and not pair.old.statement.terms.isdisjoint(terms_of(reply.question)):
+        as_said = judge.chances(old, f"[{reply.question}] {record.sentence(span)}")
+        return [found] if (found := _outdating(pair, as_said, policy)) else []
     if pair.is_adjacent and _AFTERTHOUGHT.fullmatch(pair.new.statement.words):
         chance = chances.weighed(_AFTERTHOUGHT_ODDS).outdates
         return [Finding(pair, Relation.CORRECTION, chance, is_sure=False)] * (chance >= policy.model_disputes)
