@@ -1,5 +1,6 @@
 """What a record may turn out to be. The ledger keeps it beside each row, so that only likely ones are read."""
 
+import re
 from enum import IntFlag
 
 from wdma_core.records.enums import SPOKEN, Form, Source, Status
@@ -7,6 +8,9 @@ from wdma_core.records.memory import Record
 from wdma_core.records.retention import Critical, Regime
 from wdma_core.records.revision import Effect
 from wdma_core.records.roles import CHATTER, DIRECTING, FORMATIVE, LASTING, Role
+
+# Search passes over a question, so the classifier's word alone must not make one of a statement.
+_ASKING = re.compile(r"(?i)[?？¿]|^(?:wh\w+|how|am|is|are|was|do|does|did|have|can|should)\b")
 
 
 class Trait(IntFlag):
@@ -74,7 +78,7 @@ def traits_of(record: Record) -> Trait:
         Trait.PRIVATE: any(each.is_private for each in record.sentences),
         Trait.FORMATIVE: consequence_of(record) >= FORMATIVE,
         Trait.CHATTER: is_chatter,
-        Trait.QUESTION: is_chatter and Role.QUESTION in roles and not record.parent,
+        Trait.QUESTION: is_chatter and Role.QUESTION in roles and not record.parent and _ASKING.search(record.text),
         Trait.CRITICAL: retention.critical in (Critical.SAFETY, Critical.CONSTRAINT) and not record.parts,
     }
     return Trait(sum(trait for trait, is_held in held.items() if is_held))

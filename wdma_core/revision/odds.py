@@ -28,7 +28,7 @@ _COMMON, _RAREST = 3, 9
 _BRIEF = 8  # words
 _RIVALS, _UNRELATED = 6, 0.2
 _LOOSE_AND_CLOSE, _BY_AFFINITY = (0.65, 0.82), (0.2, 2.5)  # affinities, and the factor at each
-_LENIENCY = 1.25, 0.6  # with no crowd, and in the largest
+_LENIENCY, _TO_A_TASTE = (1.75, 0.7), (1.75, 0.6)  # with no crowd, and in the largest
 
 
 class Crowd(NamedTuple):
@@ -60,7 +60,8 @@ def factor(pair: Pair, chances: judge.Chances, crowd: Crowd) -> float:
 
 def leniency(pair: Pair, crowd: Crowd) -> float:
     """Return what the odds count for towards a dispute. False marks add up over a history, so a long one needs more."""
-    return 1.0 if pair.is_of_instructions else math.exp(np.interp(crowd.size_for(pair), (0, 1), np.log(_LENIENCY)))
+    ends = _TO_A_TASTE if pair.old.role is Role.PREFERENCE else _LENIENCY
+    return 1.0 if pair.is_of_instructions else math.exp(np.interp(crowd.size_for(pair), (0, 1), np.log(ends)))
 
 
 def features(pair: Pair, chances: judge.Chances, crowd: Crowd) -> Vectors:
