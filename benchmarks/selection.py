@@ -103,7 +103,7 @@ def plot(store, some):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", default="selection")
+    parser.add_argument("folder", nargs="?", default="selection_scored")
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--chance", type=float, default=QUIET.gate.least_chance)
     parser.add_argument("--plot", action="store_true")

@@ -203,3 +203,8 @@ def test_pairs_that_were_not_trained_on_meet_their_floors():
     counts = pairs.score(listed("plain_set_aside")[::3])
     assert counts["changes marked"] >= 0.85 * counts["changes"]
     assert counts["compatible marked"] <= 0.06 * counts["compatible"]
+
+
+def test_a_brief_sentence_is_read_with_the_one_after_it(ana):
+    said = "My parents live in Pune.", "My parents have landed! They're staying with us for three weeks."
+    assert say(ana, *said) == ["current"] * 2

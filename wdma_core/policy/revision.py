@@ -30,7 +30,7 @@ class RevisionPolicy(Section):
     """No longer has any effect: the judge is all of revision. `enabled` switches that off."""
     model_disputes: Share = 0.7
     """The chance that a statement no longer holds, from which it is disputed. A long history raises it a little."""
-    model_supersedes: Share = 0.93
+    model_supersedes: Share = 0.94
     """Its chance that all of the statement has ended or was wrong, from which a finding counts as sure."""
     model_doubts: Share = 0.03
     """No longer has any effect."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 from text_to_num import alpha2digit
 
@@ -37,6 +38,8 @@ class Statement:
     """What it states, with figures in digits."""
     context: str = ""
     is_english: bool = True
+    sequel: str = ""
+    """The sentence after it."""
 
     @property
     def text(self) -> str:
@@ -81,11 +84,14 @@ def statements_of(said: Draft | Record, before: str = "", *, in_any_language: bo
             found.append(Statement((0, reply.end), f"{question} {answer}", is_english=False))
     first = reply.end if reply else 0
     previous = next((before[start:end] for start, end in reversed(sentence_spans(before))), own[:first])
-    for start, end in sentence_spans(own[first:]):
+    spans = sentence_spans(own[first:])
+    for (start, end), (left, right) in zip_longest(spans, spans[1:], fillvalue=(0, 0)):
         sentence = " ".join(own[first + start : first + end].split())
         if _may_state(sentence) and reads_as_english(sentence):
             context = previous[-_CONTEXT:].strip() if _POINTS_BACK.search(sentence) else ""
-            found.append(Statement((first + start, first + end), _in_digits(sentence), context))
+            sequel = own[first + left : first + min(right, left + _CONTEXT)]
+            sequel = "" if sequel.startswith(_NOT_PROSE) else sequel
+            found.append(Statement((first + start, first + end), _in_digits(sentence), context, sequel=sequel))
         elif in_any_language and _may_state(sentence) and looks_foreign(sentence):
             found.append(Statement((first + start, first + end), sentence, is_english=False))
         previous = "" if sentence.startswith(_NOT_PROSE) else sentence
