@@ -43,11 +43,9 @@ class Network:
     `weights` yields, by name, the arrays that the graph does not hold itself.
     """
 
-    def __init__(
-        self, files: Callable[[], tuple[Path, Path]], *, threads: int, spins: bool = True, weights: _Weights = tuple
-    ) -> None:
+    def __init__(self, files: Callable[[], tuple[Path, Path]], *, threads: int, weights: _Weights = tuple) -> None:
         self._files, self._weights = files, weights
-        self._threads, self._spins = threads, spins
+        self._threads = threads
         self._by_process: dict[int, _Loaded] = {}
         self._loading = ProcessLock()
 
@@ -77,20 +75,19 @@ class Network:
             with self._loading:
                 if process not in self._by_process:
                     _inherited.extend(self._by_process.values())
-                    self._by_process[process] = _load(*self._files(), self._weights, self._threads, spins=self._spins)
+                    self._by_process[process] = _load(*self._files(), self._weights, self._threads)
         return self._by_process[process]
 
 
-def _load(tokenizer: Path, graph: Path, weights: _Weights, threads: int, *, spins: bool) -> _Loaded:
+def _load(tokenizer: Path, graph: Path, weights: _Weights, threads: int) -> _Loaded:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(threads, _cores())
     options.log_severity_level = 3
-    # Idle threads would otherwise spin on a core that the host's agent needs.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spins)))
+    # Threads that spin between steps save a quarter of a short run, and make it far slower when the cores are shared.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     given = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in weights()}
     try:
         if given:  # the session copies them

@@ -16,8 +16,7 @@ EDITION = 1  # raise it with new weights, so that the verdicts kept about docume
 _RELATIONS = 6  # the outputs after these are about a single sentence
 _MOST_TOKENS = 62  # of each statement; the judge tells distances apart up to 128
 
-# Threads that spin between steps make a long run many times slower when the cores are shared.
-_judge = Network(lambda: (FOLDER / "judge.json", FOLDER / "judge.onnx"), threads=4, spins=False)
+_judge = Network(lambda: (FOLDER / "judge.json", FOLDER / "judge.onnx"), threads=4)
 _screen = Network(lambda: (FOLDER / "screen.json", FOLDER / "screen.onnx"), threads=1)
 
 

@@ -15,7 +15,7 @@ _KEY = (
     r"[ _-]?key|secret(?:[ _-]key[ _-]base)?|token|credentials?"
 )
 _NAME = re.compile(rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![^\W\d])", re.IGNORECASE)
-_STRETCH, _LONGEST_NAME = 20_000, 64
+_STRETCH, _LONGEST_NAME = 1000, 64
 _HARMLESS_BEFORE = re.compile(
     r"(?:(?:page|next|prev|continuation|cursor|sync|idempotency|pagination|[be]os|pad|unk)[ _-]?(?=token)"
     r"|(?:door|gate|garage|building|entry|locker|lockbox|alarm|meeting)(?:'s)?[ _-]?(?=pass[ _-]?code))",
