@@ -18,7 +18,8 @@ from wdma_core.text.terms import terms_of
 FILE = Path(__file__).with_name("coverage.npz")
 _ATTRIBUTE = re.compile(r"\b(?:my|our|the)(?: [\w']+){1,3} (?:is|are)\b", re.IGNORECASE)
 _MOST_TOPIC_WORDS = 8
-_WORTH_JUDGING, _MOST_JUDGED = 0.02, 16
+_TINY = 1e-6
+_WORTH_JUDGING, _NEEDS_NO_JUDGE, _MOST_JUDGED = 0.02, 0.7, 16
 _ON_TOPIC, _BEST_GUESS = 0.4, 0.15  # to leave a sentence that was to be forgotten is worse than to take one too many
 
 
@@ -28,7 +29,7 @@ def on_topic(topic: str, sentences: Sequence[str], embed: Callable[[str], Vector
         return []
     rows, weights = topic_features(topic, sentences, embed), linear.shipped(FILE)
     chances = linear.chances(rows, weights["by_vectors"])
-    for n in worth_judging(topic, sentences, chances):
+    for n in (n for n in worth_judging(topic, sentences, chances) if chances[n] < _NEEDS_NO_JUDGE):
         chances[n] = linear.chances(np.append(rows[n], withdrawal_odds(topic, sentences[n])), weights["with_judge"])
     named = [names(sentence, topic) for sentence in sentences]
     if not any(named):  # whoever asks to have something forgotten has most likely said it
@@ -47,7 +48,7 @@ def worth_judging(topic: str, sentences: Sequence[str], chances: Vectors) -> lis
 def withdrawal_odds(topic: str, sentence: str) -> float:
     """Return the log odds that to take back a topic takes back a sentence. The judge knows what vectors do not."""
     chances = judge.chances(sentence, f"Forget what I said about {topic}, that's not true anymore.")
-    return math.log(chances.outdates / chances.holds)
+    return math.log(max(chances.outdates, _TINY) / max(chances.holds, _TINY))
 
 
 def names(sentence: str, topic: str) -> bool:
