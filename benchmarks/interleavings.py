@@ -56,9 +56,13 @@ class Stage:
             )
         Stage.running = None
 
+    def has_me(self):
+        """Another store's upkeep may run meanwhile, and is no actor."""
+        return threading.current_thread() in self._turns
+
     def pause(self, *, surely=False):
         me = threading.current_thread()
-        if me in self._turns and (surely or self._rng.random() < self._restlessness):
+        if self.has_me() and (surely or self._rng.random() < self._restlessness):
             self._hand_over()
             self._turns[me].acquire()
 
@@ -101,7 +105,7 @@ def pausing():
     @contextmanager
     def in_turn(self, queue=None):
         with ExitStack() as stack:
-            if Stage.running and queue is not None:
+            if Stage.running and Stage.running.has_me() and queue is not None:
                 stack.enter_context(Stage.running.writing())
             yield stack.enter_context(connection(self, queue))
         if Stage.running:  # one that polls for a reader to finish must let it

@@ -26,7 +26,7 @@ FILE = Path(__file__).with_name("odds.npz")
 _LARGEST_CROWD = 64  # beliefs; few histories in training had more
 _COMMON, _RAREST = 3, 9
 _BRIEF = 8  # words
-_WORTH_READING_ON, _OF_THE_SEQUEL = 0.5, 0.6
+_WORTH_READING_ON, _OF_THE_SEQUEL, _NO_DOUBT = 0.5, 0.6, 0.3
 _RIVALS, _UNRELATED = 6, 0.2
 _LOOSE_AND_CLOSE, _BY_AFFINITY = (0.65, 0.82), (0.2, 2.5)  # affinities, and the factor at each
 _LENIENCY, _TO_A_TASTE = (1.75, 0.7), (1.75, 0.5)  # with no crowd, and in the largest
@@ -52,11 +52,10 @@ def factor(pair: Pair, chances: judge.Chances, crowd: Crowd) -> float:
     chance = float(linear.chances(features(pair, chances, crowd), linear.shipped(FILE)["weights"]))
     fitted = linear.log_odds(chance) - linear.log_odds(chances.outdates)
     size, (old, new) = crowd.size_for(pair), (side.statement for side in pair[:2])
-    if new.sequel and chance >= _WORTH_READING_ON and word_count(new.words) <= 2 * _BRIEF:
-        # "My parents have landed!" is no move once it is followed by "They are here for a week."
-        read_on = judge.chances(old.text, f"{new.text} {new.sequel}").outdates
-        fitted += _OF_THE_SEQUEL * min(0, linear.log_odds(read_on) - linear.log_odds(chances.outdates))
-    elif not new.sequel and max(word_count(old.words), word_count(new.words)) <= _BRIEF:  # the judge's best ground
+    doubt = _doubt_from_sequel(pair, chances) if chance >= _WORTH_READING_ON else 0
+    fitted -= _OF_THE_SEQUEL * doubt
+    is_plain = not new.sequel or (chance >= _WORTH_READING_ON and doubt < _NO_DOUBT)
+    if is_plain and max(word_count(old.words), word_count(new.words)) <= _BRIEF:  # the judge's best ground
         return math.exp(max(fitted, size * plain))
     # In long, wordy histories the two together do better. But a person has many tastes that sound alike.
     share = 0 if pair.old.role is Role.PREFERENCE else size / 2
@@ -89,6 +88,15 @@ def features(pair: Pair, chances: judge.Chances, crowd: Crowd) -> Vectors:
     ]
     size = crowd.size_for(pair)
     return np.array([*signs, *(size * each for each in signs), size], np.float32)
+
+
+def _doubt_from_sequel(pair: Pair, chances: judge.Chances) -> float:
+    """Return the log odds that a short sentence loses by the next, as "They have landed!" does by "For a week"."""
+    old, new = (side.statement for side in pair[:2])
+    if not new.sequel or word_count(new.words) > 2 * _BRIEF:
+        return 0
+    read_on = judge.chances(old.text, f"{new.text} {new.sequel}")
+    return max(0, linear.log_odds(chances.outdates) - linear.log_odds(read_on.outdates))
 
 
 def _weights(statement: Statement) -> dict[str, float]:
