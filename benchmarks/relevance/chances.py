@@ -2,7 +2,6 @@
 
 import random
 import tempfile
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -15,10 +14,10 @@ from benchmarks.relevance.roles import keywords_of, lines
 from wdma_core import MemoryStore, Policy
 from wdma_core.influence import relevance
 from wdma_core.kernel.runtime import Runtime
+from wdma_core.models import linear
 from wdma_core.models.embedder import default_embedder
 from wdma_core.text.terms import terms_of
 
-FOLDER = Path(relevance.__file__).parent
 UNREVISED = Policy(upkeep={"background": False}, revision={"enabled": False})
 HIDDEN, NETWORKS, STEPS, BATCH = 24, 4, 2500, 1024
 ALSO = 0.5
@@ -31,7 +30,7 @@ def train_bearing():
     """A line of data/bearing is a lasting fact and some requests that it should shape."""
     pairs = examples.requests()
     turn, offset = affinity.fit(pairs, examples.chatter(), lambda texts: default_embedder().embed(texts))
-    np.savez(FOLDER / relevance.BEARING, turn=turn.astype(np.float16), offset=offset.astype(np.float16))
+    np.savez(relevance.BEARING, turn=turn.astype(np.float16), offset=offset.astype(np.float16))
 
 
 def merged(group):
@@ -135,8 +134,8 @@ def train_network():
     ):
         taught, held = ([row for each in group for row in weighed(store, each)] for group in (taught + long, held))
     columns = (torch.tensor(np.array(each, np.float32)) for each in zip(*taught, strict=True))
-    np.savez(FOLDER / relevance.NETWORK, **fit(*columns))
-    relevance.shipped.cache_clear()
+    np.savez(relevance.NETWORK, **fit(*columns))
+    linear.shipped.cache_clear()
     rows, targets = map(np.array, zip(*held, strict=True))
     chances = relevance.chances(rows)
     for low, high in ((0, 0.02), (0.02, 0.1), (0.1, 0.3), (0.3, 0.6), (0.6, 1.01)):

@@ -107,11 +107,11 @@ def _introduced(text: str, units: Sequence[Span], acts: Acts) -> Segment | None:
     leads = [lead for n, span in enumerate(units) for lead in _leads(text, span, is_early=n < _FIRST_JUDGED)]
     for start, end in leads[: 2 * _FIRST_JUDGED]:
         lead, rest = text[start:end], text[end:].lstrip(" \t\r\n-–—")
-        is_set_off = lead.endswith(":") or _SALUTATION.match(rest) or _ENCLOSED.match(rest) or text[end:][:2].isspace()
-        is_set_off = is_set_off or text.startswith("\n", end)
+        is_on_a_new_line = text[end:][:2].isspace() or text.startswith("\n", end)
         # One bare sentence after a colon is as often the writer's own, as in "For the form: my blood type is O".
         is_bare = lead.endswith(":") and "\n" not in text[end:].strip(" ") and len(sentence_spans(rest)) == 1
-        is_set_off = is_set_off and not (is_bare and not (_SALUTATION.match(rest) or _ENCLOSED.match(rest)))
+        is_marked = _SALUTATION.match(rest) or _ENCLOSED.match(rest)
+        is_set_off = is_marked or (not is_bare and (lead.endswith(":") or is_on_a_new_line))
         if len(rest.split()) < _FEWEST_WORDS or rest.startswith(">") or not any(map(str.isalpha, lead)):
             continue
         if acts.does(lead, *_INTRODUCES, least=_SET_OFF if is_set_off else _RUN_ON):

@@ -3,22 +3,22 @@
 A small network reads figures that search has worked out anyway, so it costs no further embedding.
 """
 
-from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
 from wdma_core.influence.ranking import Evidence, Flags, Floats, Positions, Ranking
+from wdma_core.models import linear
 from wdma_core.records.query import Need, Query
 from wdma_core.records.traits import Trait
 
-BEARING, NETWORK = "bearing.npz", "relevance.npz"
+BEARING, NETWORK = Path(__file__).with_name("bearing.npz"), Path(__file__).with_name("relevance.npz")
 _TRAITS = (Trait.LASTING, Trait.PREFERENCE, Trait.CRITICAL, Trait.IDENTITY, Trait.DIRECTS, Trait.PRIVATE, Trait.CHATTER)
 
 
 def probe(vector: Floats) -> Floats:
     """Turn a request's vector into one that is near the lasting facts that bear on it, whatever their words."""
-    arrays = shipped(BEARING)
+    arrays = linear.shipped(BEARING)
     turned: Floats = np.einsum("i,ij->j", vector, arrays["turn"]) + arrays["offset"]
     return turned
 
@@ -52,17 +52,10 @@ def inputs(query: Query, evidence: Evidence, ranking: Ranking, at: Positions) ->
 
 def chances(rows: Floats) -> Floats:
     """Return the chance for each row of `inputs`."""
-    arrays = shipped(NETWORK)
+    arrays = linear.shipped(NETWORK)
     hidden = np.maximum(np.einsum("ij,jk->ik", rows, arrays["first"]) + arrays["first_offset"], 0)
     found: Floats = (1 + np.tanh((hidden @ arrays["last"] + arrays["last_offset"]) / 2)) / 2
     return found
-
-
-@cache
-def shipped(name: str) -> dict[str, Floats]:
-    """Return the arrays that training wrote."""
-    with (files(__package__) / name).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-        return {key: array.astype(np.float32) for key, array in arrays.items()}
 
 
 def _places(values: Floats, among: Flags) -> Positions:

@@ -125,12 +125,12 @@ def _evidence(work: Work, view: View, query: Query, limits: Limits) -> ranking.E
 def _ask_index_first(work: Work, query: Query) -> None:
     """Ask Chroma all that a search will need. That starts the step again, so any work done before is done twice."""
     _from_index(work, query.vector)
-    if _has_probe(work, query) and query.reading is not None and work.runtime.has_default_vectors:
+    if _is_selecting(work, query) and query.reading is not None and work.runtime.has_default_vectors:
         _from_index(work, _unit_probe(query.reading)[0])
     deferring.confirm()
 
 
-def _has_probe(work: Work, query: Query) -> bool:
+def _is_selecting(work: Work, query: Query) -> bool:
     return work.policy.gate.is_selective and bool(query.needs)
 
 
@@ -144,7 +144,7 @@ def _with_bearings(
     work: Work, view: View, query: Query, eligible: Mask, cosine: Vectors, keywords: Vectors
 ) -> tuple[Vectors, Vectors | None]:
     """Score every position with the request's probe. Where only Chroma holds the vector, the cosine may stand in."""
-    if not _has_probe(work, query) or query.reading is None:
+    if not _is_selecting(work, query) or query.reading is None:
         return cosine, None
     if not work.runtime.has_default_vectors:
         return second_opinion.of_memories(work, view, query, eligible, cosine, keywords)
@@ -183,7 +183,7 @@ def _within(work: Work, view: View, query: Query, limits: Limits) -> Mask:
 
 def _idle_questions(work: Work, view: View, query: Query) -> Mask:
     """Mark the old questions that are too short to tell anything. They would match a new one better than its answer."""
-    if not (work.policy.gate.is_selective and query.needs) or query.is_about_talk:
+    if not _is_selecting(work, query) or query.is_about_talk:
         return np.zeros(view.size, np.bool_)
     to_the_assistant = view["speaker"] == view.speakers[None]
     idle: Mask = view.having(Trait.QUESTION) & (view["length"] <= ranking.SHORT_QUESTION) & to_the_assistant

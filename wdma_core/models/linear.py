@@ -27,4 +27,4 @@ def log_odds(chance: float) -> float:
 def shipped(file: Path) -> dict[str, Vectors]:
     """Return the arrays that training wrote."""
     with np.load(file, allow_pickle=False) as arrays:
-        return dict(arrays)
+        return {name: each.astype(np.float32) for name, each in arrays.items()}

@@ -1,11 +1,11 @@
 """A small judge for the languages that the large one cannot read. It compares two statements' token vectors."""
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from wdma_core.models import linear
 from wdma_core.models.reader import Reading
 from wdma_core.records.base import Vectors
 from wdma_core.text.languages import roots_of
@@ -65,12 +65,6 @@ def _compared(name: str, own: Vectors, other: Vectors, likeness: Vectors) -> tup
 
 
 def _layer(name: str, given: Vectors) -> Vectors:
-    arrays = _arrays()
+    arrays = linear.shipped(WEIGHTS)
     rows: Vectors = np.einsum("...i,ji->...j", given, arrays[f"{name}.weight"]) + arrays[f"{name}.bias"]
     return rows
-
-
-@cache
-def _arrays() -> dict[str, Vectors]:
-    with np.load(WEIGHTS, allow_pickle=False) as arrays:
-        return {name: each.astype(np.float32) for name, each in arrays.items()}
